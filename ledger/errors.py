@@ -1,0 +1,5 @@
+"""Errors whose message is written for the person who caused them."""
+
+
+class InputError(Exception):
+    """Bad input. The message names the cause and the mend."""

@@ -1,0 +1,44 @@
+"""Money as whole minor units of a currency."""
+
+from decimal import Decimal, InvalidOperation
+
+from ledger.errors import InputError
+
+# ISO 4217's code for "no currency": a file named none, and nobody gave a default.
+UNNAMED_CURRENCY = "XXX"
+LARGEST_AMOUNT = 2**63 - 1
+
+_NO_DECIMALS = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF"
+_THREE_DECIMALS = "BHD IQD JOD KWD LYD OMR TND"
+DECIMALS = dict.fromkeys(_NO_DECIMALS.split(), 0) | dict.fromkeys(_THREE_DECIMALS.split(), 3)
+
+
+def decimals(currency: str) -> int:
+    return DECIMALS.get(currency, 2)
+
+
+def to_decimal(amount: int, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-decimals(currency))
+
+
+def decimal_string(amount: int, currency: str) -> str:
+    """The form used in JSON and CSV: 1234.50."""
+    return f"{to_decimal(amount, currency):f}"
+
+
+def display(amount: int, currency: str) -> str:
+    """The form shown to people: 1,234.50."""
+    return f"{to_decimal(amount, currency):,f}"
+
+
+def minor_units(value: Decimal | str, currency: str) -> int:
+    """Convert a plain decimal exactly, refusing anything that would need rounding."""
+    try:
+        scaled = Decimal(value).scaleb(decimals(currency))
+    except (InvalidOperation, ArithmeticError):
+        scaled = Decimal("NaN")
+    if not scaled.is_finite() or abs(scaled) > LARGEST_AMOUNT:
+        raise InputError(f"“{value}” is not an amount. Write it like 1234.50.")
+    if scaled != scaled.to_integral_value():
+        raise InputError(f"“{value}” has too many decimals: {currency} has {decimals(currency)}.")
+    return int(scaled)

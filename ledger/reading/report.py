@@ -1,0 +1,83 @@
+"""What the reader is asked, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from ledger.errors import InputError
+
+
+class ReadError(InputError):
+    """A file that cannot be read. `headers` and `sheets` are set where choosing one could mend it."""
+
+    def __init__(self, message: str, *, headers: Sequence[str] = (), sheets: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.headers = list(headers)
+        self.sheets = list(sheets)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """A person's choices. Whatever is left unset is worked out from the file."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # field -> header; "" means "none"
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal_mark: Literal[".", ","] | None = None
+    payments_are: Literal["positive", "negative"] | None = None
+    sheet: str | None = None
+    currency: str | None = None  # for amounts whose currency the file does not name
+    expected_count: int | None = None
+    expected_total: str | None = None  # a plain decimal
+
+
+@dataclass(frozen=True)
+class Skipped:
+    row: int
+    why: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something the file leaves open. The reading went ahead on `assumed`."""
+
+    option: str  # a ReadOptions attribute, or "columns.FIELD"
+    text: str
+    choices: Mapping[str, str]  # value -> label
+    assumed: str
+
+
+@dataclass(frozen=True)
+class Control:
+    """A count or total, printed in the file or typed in, beside what was read."""
+
+    what: Literal["count", "total"]
+    source: Literal["printed", "typed"]
+    expected: str
+    found: str
+
+    @property
+    def agrees(self) -> bool:
+        return self.expected == self.found
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    format: str
+    payments: pl.DataFrame  # PAYMENT_SCHEMA, plus `cells` (a list of text) when asked for
+    headers: list[str]  # unique, in the order of `cells`
+    columns: dict[str, str]  # field -> header
+    layout: str  # equal for files with the same headers, so that choices can be remembered
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # a row or figure that a person should look at
+    questions: list[Question] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for information: checks that a missing column weakens
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.questions or self.warnings or any(not c.agrees for c in self.controls))

@@ -1,0 +1,1 @@
+from duppay_site.settings import *  # noqa: F403
