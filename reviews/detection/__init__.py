@@ -1,0 +1,1 @@
+"""Finds payments that were made twice."""
