@@ -1,0 +1,26 @@
+"""Where the generated corpora are kept."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+KEY = "key.csv"
+
+
+def corpus_folder() -> Path:
+    """Inside the package when installed from a wheel, beside it in a clone."""
+    installed = Path(__file__).parent / "corpus_files"
+    return installed if installed.is_dir() else Path(__file__).parent.parent / "corpus"
+
+
+def reference_folder() -> Path:
+    return corpus_folder() / "reference"
+
+
+def hard_folder() -> Path:
+    return corpus_folder() / "hard"
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode())
