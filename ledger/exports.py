@@ -1,0 +1,100 @@
+"""The one writer of CSV and xlsx files. Whatever users typed stays text in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import IO, Any
+
+Cell = str | int | float | Decimal | date | datetime | bool | None
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_SHEET_ROWS = 1_048_576
+_CELL_LENGTH = 32_767
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table. Pass money as Decimal: text that starts with a minus is taken for a formula."""
+
+    name: str
+    headers: Sequence[str]
+    rows: Iterable[Sequence[Cell]]
+
+
+def _csv_text(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, str):
+        risky = cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(_FORMULA_STARTS)
+        return f"'{cell}" if risky else cell
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+
+
+def csv_text(sheet: Sheet) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(map(_csv_text, sheet.headers))
+    writer.writerows(map(_csv_text, row) for row in sheet.rows)
+    return output.getvalue()
+
+
+def write_xlsx(sheets: Iterable[Sheet], output: IO[bytes]) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(output, {"constant_memory": True}) as book:
+        writer = _SheetWriter(book)
+        for sheet in sheets:
+            writer.write(sheet)
+
+
+class _SheetWriter:
+    def __init__(self, book: Any) -> None:
+        self.book = book
+        self.heading = book.add_format({"bold": True, "bg_color": "#EEF1F4", "bottom": 1})
+        self.day = book.add_format({"num_format": "yyyy-mm-dd"})
+        self.moment = book.add_format({"num_format": 'yyyy-mm-dd hh:mm:ss "UTC"'})
+        self.money = [book.add_format({"num_format": f"#,##0.{'0' * n}".rstrip(".")}) for n in range(5)]
+
+    def write(self, sheet: Sheet) -> None:
+        page, widths = self._start(sheet.name, sheet.headers)
+        for index, row in enumerate(sheet.rows):
+            part, line = divmod(index, _SHEET_ROWS - 1)
+            if part and not line:  # a sheet is full: go on in another rather than lose rows
+                self._fit(page, widths)
+                page, widths = self._start(f"{sheet.name[:26]} {part + 1}", sheet.headers)
+            for column, cell in enumerate(row):
+                self._cell(page, line + 1, column, cell)
+                widths[column] = max(widths.get(column, 0), len(str(cell or "")))
+        self._fit(page, widths)
+
+    def _start(self, name: str, headers: Sequence[str]) -> tuple[Any, dict[int, int]]:
+        page = self.book.add_worksheet(name)
+        page.freeze_panes(1, 0)
+        for column, header in enumerate(headers):
+            page.write_string(0, column, header, self.heading)
+        return page, dict(enumerate(map(len, headers)))
+
+    @staticmethod
+    def _fit(page: Any, widths: dict[int, int]) -> None:
+        for column, width in widths.items():
+            page.set_column(column, column, min(width + 4, 80))
+
+    def _cell(self, page: Any, row: int, column: int, cell: Cell) -> None:
+        if isinstance(cell, str):
+            page.write_string(row, column, cell[:_CELL_LENGTH])
+        elif isinstance(cell, bool):
+            page.write_string(row, column, "yes" if cell else "no")
+        elif isinstance(cell, datetime):
+            page.write_datetime(row, column, cell.astimezone(UTC).replace(tzinfo=None), self.moment)
+        elif isinstance(cell, date):
+            page.write_datetime(row, column, cell, self.day)
+        elif isinstance(cell, Decimal):
+            places = min(max(-int(cell.as_tuple().exponent), 0), len(self.money) - 1)
+            page.write_number(row, column, cell, self.money[places])
+        elif cell is not None:
+            page.write_number(row, column, cell)

@@ -1,0 +1,116 @@
+"""Tells a payment that an earlier register listed from a new one, by counting identical rows."""
+
+import hashlib
+from collections.abc import Container
+
+import polars as pl
+
+from ledger.frame import LEDGER_SCHEMA, VOID, conform
+
+# Stored fingerprints start with this. Changing what `_content` holds needs a new version and a migration.
+FINGERPRINT_VERSION = "1"
+_CONTENT = (
+    "document",
+    "line_number",
+    "paid_on",
+    "invoice_date",
+    "payee",
+    "vendor",
+    "reference",
+    "method",
+    "cost_centre",
+    "currency",
+    "amount",
+    "purchase_order",
+    "entered_by",
+    "description",
+)
+
+
+def _content(proposed: bool) -> pl.Expr:
+    # A cheque that clears between two exports is the same payment, so only a void counts as content.
+    flags = [pl.col("status").eq_missing(VOID).cast(pl.String), pl.lit("proposed" if proposed else "paid")]
+    fields = [pl.col(name).cast(pl.String).fill_null("") for name in _CONTENT]
+    return pl.concat_str(*fields, *flags, separator="\x1f").str.to_uppercase()
+
+
+def fingerprints(payments: pl.DataFrame, *, proposed: bool) -> pl.Series:
+    """A digest of each payment's content that is the same in every release."""
+    digests: list[pl.Series] = [pl.Series(dtype=pl.String)]
+    for batch in payments.iter_slices(200_000):
+        texts = batch.select(_content(proposed).cast(pl.Binary)).to_series().to_list()
+        hashed = [hashlib.blake2b(text, digest_size=12).digest() for text in texts]
+        digests.append(FINGERPRINT_VERSION + ":" + pl.Series(hashed, dtype=pl.Binary).bin.encode("hex"))
+    return pl.concat(digests).alias("fingerprint")
+
+
+def match_listed(new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Give each new row its `occurrence`, and the `id` of the known payment that it lists again, or null.
+
+    `new` holds payments with a `fingerprint`. `known` has a row per known payment: `id`, `register`,
+    `fingerprint`, `occurrence`, and `standing`, which is "live", "withdrawn", or "closed" for a payment
+    that no row may list again.
+    """
+    nth = pl.int_range(1, pl.len() + 1).over("fingerprint")
+    if known.is_empty():
+        return new.with_columns(id=pl.lit(None, pl.Int64), occurrence=nth)
+    alike = known.join(new.select("fingerprint"), on="fingerprint", how="semi")
+    listable = _listable(new, alike, known).sort(pl.col("standing") != "live", "occurrence")
+    last = alike.group_by("fingerprint").agg(last=pl.col("occurrence").max())
+    return (
+        new.with_columns(nth=nth)
+        .join(
+            listable.select("fingerprint", "id", "occurrence", nth=nth),
+            on=["fingerprint", "nth"],
+            how="left",
+            maintain_order="left",
+        )
+        .join(last, on="fingerprint", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("occurrence").fill_null(
+                pl.col("last").fill_null(0) + pl.col("id").is_null().cum_sum().over("fingerprint")
+            )
+        )
+        .drop("nth", "last")
+    )
+
+
+def _listable(new: pl.DataFrame, alike: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """The known payments that identical new rows may be taken to list again.
+
+    With no payment date and no document, a second payment looks exactly like a second listing. Such
+    rows are an overlap only where the two files largely coincide, or importing would hide duplicates.
+    """
+    anchored = new.filter(pl.col("paid_on").is_not_null() | pl.col("document").is_not_null())
+    coinciding = (
+        alike.group_by("register")
+        .len("shared")
+        .join(known.group_by("register").len("size"), on="register")
+        .filter(2 * pl.col("shared") > pl.min_horizontal("size", new.height))
+    )
+    return alike.filter(
+        pl.col("standing") != "closed",
+        (pl.col("standing") == "withdrawn")
+        | pl.col("fingerprint").is_in(anchored["fingerprint"].implode())
+        | pl.col("register").is_in(coinciding["register"].implode()),
+    )
+
+
+def merge_registers(frames: list[pl.DataFrame], proposed: Container[int] = ()) -> tuple[pl.DataFrame, int]:
+    """Join registers into a ledger with no database, and count the rows that an earlier one listed."""
+    parts: list[pl.DataFrame] = []
+    known = pl.DataFrame()
+    stored = repeated = 0
+    for index, frame in enumerate(frames):
+        rows = frame.with_columns(register=pl.lit(index, pl.Int64), proposed=index in proposed)
+        if len(frames) > 1:
+            matched = match_listed(rows.with_columns(fingerprint=_content(index in proposed).hash()), known)
+            rows = matched.filter(pl.col("id").is_null())
+        rows = rows.with_columns(id=pl.int_range(stored, stored + rows.height))
+        if len(frames) > 1:
+            added = rows.select("id", "register", "fingerprint", "occurrence", standing=pl.lit("live"))
+            known = pl.concat([known, added]) if index else added
+        stored += rows.height
+        repeated += frame.height - rows.height
+        parts.append(conform(rows, LEDGER_SCHEMA))
+    return pl.concat(parts) if parts else pl.DataFrame(schema=LEDGER_SCHEMA), repeated
