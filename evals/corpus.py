@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 KEY = "key.csv"
+LOOK_ALIKES = "look-alikes.csv"
+SEED = 1
 
 
 def corpus_folder() -> Path:
@@ -18,6 +20,11 @@ def reference_folder() -> Path:
 
 def hard_folder() -> Path:
     return corpus_folder() / "hard"
+
+
+def monthly_registers(folder: Path) -> list[Path]:
+    """The hard corpus's registers, oldest first."""
+    return sorted(folder.glob("[0-9]*.csv"))
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:

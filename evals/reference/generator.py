@@ -7,7 +7,6 @@ from evals.reference.obligations import Story
 from evals.reference.printing import money, printed
 from evals.reference.stories import Author
 
-SEED = 1
 REGISTERS = 60
 CLEAN_REGISTERS = 20
 PAYMENTS = 840
@@ -36,7 +35,7 @@ class UndeclaredLookAlike(Exception):
     """Two payments resemble each other by accident, so the key could not be trusted."""
 
 
-def generate(seed: int = SEED) -> dict[str, str]:
+def generate(seed: int) -> dict[str, str]:
     """The text of each file, by name."""
     dice = Dice(seed)
     return render([_stories(plan, dice) for plan in _plans(dice)])
