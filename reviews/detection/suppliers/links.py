@@ -1,0 +1,96 @@
+"""The answer about suppliers, as tables."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+
+import polars as pl
+
+from ledger.payees import Name, is_withheld, read_names
+from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
+from reviews.detection.suppliers.billing import billed_alike
+from reviews.detection.suppliers.groups import Groups
+from reviews.detection.suppliers.identities import Identities, find_identities
+from reviews.detection.suppliers.likeness import compare
+from reviews.detection.suppliers.linking import Finding, Linker
+from reviews.detection.suppliers.rarity import Rarity
+
+Names = Iterable[str | None]
+
+
+@dataclass(frozen=True)
+class SupplierLinks:
+    suppliers: pl.DataFrame  # SUPPLIER_SCHEMA
+    look_alikes: pl.DataFrame  # LOOK_ALIKE_SCHEMA
+    parties: pl.DataFrame  # vendor, payee, record, supplier (null without an identity), pooled
+    rarity: Rarity
+
+    def similarity(self, names_a: Names, names_b: Names) -> pl.Series:
+        """`name_similarity`, with words weighed by how rare they are in this ledger."""
+        return name_similarity(names_a, names_b, self.rarity)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Linking makes many small objects and no cycles, so searching for cycles only costs time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
+def link_suppliers(ledger: pl.DataFrame, options: Options) -> SupplierLinks:
+    identities = find_identities(ledger, options.vendors)
+    linker = Linker(identities.by_key.values(), options)
+    findings = linker.link(partial(billed_alike, ledger, identities.parties))
+    merged = linker.groups.suppliers()
+    parties = identities.parties.with_columns(
+        supplier=pl.Series([merged.get(key, key) for key in identities.parties["identity"]], dtype=pl.String)
+    )
+    return SupplierLinks(
+        _suppliers(identities, merged),
+        _look_alikes(findings, linker.groups),
+        parties.select("vendor", "payee", "record", "supplier", "pooled"),
+        linker.rarity,
+    )
+
+
+def name_similarity(names_a: Names, names_b: Names, rarity: Rarity | None = None) -> pl.Series:
+    """From 0 to 1 for each pair: LINK or more is one supplier, and NEAR or more may be."""
+    weights = rarity or Rarity()
+
+    @cache
+    def read(text: str | None) -> list[Name]:
+        return read_names(text) if text and not is_withheld(text) else []
+
+    @cache
+    def score(a: str | None, b: str | None) -> float:
+        return max((compare(x, y, weights).score for x in read(a) for y in read(b)), default=0.0)
+
+    return pl.Series("similarity", [score(a, b) for a, b in zip(names_a, names_b, strict=True)], pl.Float64)
+
+
+def _suppliers(identities: Identities, merged: dict[str, str]) -> pl.DataFrame:
+    rows: dict[str, tuple[str, str | None, str, bool]] = {}
+    for record, payee, pooled in identities.parties.select("record", "payee", "pooled").iter_rows():
+        if record is not None and record not in rows:
+            label = None if pooled else identities.by_key[record].label
+            rows[record] = (record, label or payee, merged.get(record, record), pooled)
+    return pl.DataFrame([rows[record] for record in sorted(rows)], schema=SUPPLIER_SCHEMA, orient="row")
+
+
+def _look_alikes(findings: list[Finding], groups: Groups) -> pl.DataFrame:
+    rows = [
+        (*sorted((f.a.record, f.b.record)), f.score, groups.together(f.a, f.b), f.why)
+        for f in findings
+        if f.a.record != f.b.record
+    ]
+    rows.sort(key=lambda row: (not row[3], -row[2], row))
+    best = {row[:2]: row for row in reversed(rows)}
+    return pl.DataFrame([row for row in rows if best[row[:2]] is row], schema=LOOK_ALIKE_SCHEMA, orient="row")

@@ -1,0 +1,76 @@
+"""Which spellings are one name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ledger.payees import Name
+from reviews.detection.suppliers.blocking import candidate_pairs
+from reviews.detection.suppliers.likeness import LINK, NEAR, Kind, Likeness, compare
+from reviews.detection.suppliers.rarity import Rarity
+
+# A rival reading must score this much less before it can be ignored.
+_CLEAR_LEAD = 0.03
+
+
+@dataclass(frozen=True, slots=True)
+class Resemblance:
+    lesser: Name  # the one that would be the faulty copy
+    fuller: Name
+    likeness: Likeness
+
+
+@dataclass(frozen=True)
+class Spellings:
+    standard: dict[str, str]  # the key of a name, to the key of the name that it is a copy of
+    resemblances: list[Resemblance]
+
+
+def group_spellings(rows_by_name: Mapping[Name, int], rarity: Rarity) -> Spellings:
+    """Each copy is tied directly to one standard name, so that a row of small steps leads nowhere."""
+    rows: Counter[str] = Counter()
+    for name, count in rows_by_name.items():
+        rows[name.key] += count
+    resemblances = _resemblances(sorted(rows_by_name), rows, rarity)
+    strong = [found for found in resemblances if found.likeness.score >= LINK]
+    links: dict[str, dict[str, float]] = defaultdict(dict)
+    for found in _unambiguous(strong, rows):
+        a, b = found.lesser.key, found.fuller.key
+        links[a][b] = links[b][a] = found.likeness.score
+    standard: dict[str, str] = {}
+    for key in sorted(links, key=lambda key: (-len(links[key]), -rows[key], key)):
+        centres = [other for other in links[key] if standard.get(other) == other]
+        standard[key] = max(centres, key=lambda other: (links[key][other], rows[other], other), default=key)
+    return Spellings(standard, resemblances)
+
+
+def _resemblances(names: list[Name], rows: Counter[str], rarity: Rarity) -> list[Resemblance]:
+    best: dict[frozenset[str], Resemblance] = {}
+    for first, second in candidate_pairs(names):
+        a, b = names[first], names[second]
+        if a.key == b.key or (likeness := compare(a, b, rarity)).score < NEAR:
+            continue
+        if likeness.kind in (Kind.SLIP, Kind.SAME):
+            swap = rows[a.key] > rows[b.key]
+        else:
+            swap = (len(a.words), len(a.key)) > (len(b.words), len(b.key))
+        keys = frozenset((a.key, b.key))
+        if keys not in best or best[keys].likeness.score < likeness.score:
+            best[keys] = Resemblance(b, a, likeness) if swap else Resemblance(a, b, likeness)
+    return list(best.values())
+
+
+def _unambiguous(strong: list[Resemblance], rows: Counter[str]) -> list[Resemblance]:
+    """Leave out a name that is as good a copy of two different names."""
+    alike = {frozenset((found.lesser.key, found.fuller.key)) for found in strong}
+    readings = defaultdict(list)
+    for found in strong:
+        readings[found.lesser.key].append(found)
+    kept = []
+    for options in readings.values():
+        best = max(options, key=lambda found: (found.likeness.score, rows[found.fuller.key]))
+        agreeing = [f for f in options if f is best or frozenset((f.fuller.key, best.fuller.key)) in alike]
+        rivals = [found.likeness.score for found in options if found not in agreeing]
+        if max(rivals, default=0) < best.likeness.score - _CLEAR_LEAD:
+            kept += agreeing
+    return kept
