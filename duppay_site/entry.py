@@ -14,6 +14,7 @@ FILE_COMMANDS = {
     "check_claims": "evals",
     "generate_corpus": "evals",
     "score_corpus": "evals",
+    "score_suppliers": "evals",
     "self_test": "evals",
 }
 

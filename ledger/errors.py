@@ -3,3 +3,7 @@
 
 class InputError(Exception):
     """Bad input. The message names the cause and the mend."""
+
+
+class ConflictError(InputError):
+    """Somebody else changed the thing first. The message says who, and what they did."""

@@ -17,3 +17,18 @@ def real_data():
     if not folder:
         pytest.skip("DUPPAY_REAL_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def team(db):
+    from tests.team import Team
+
+    return Team()
+
+
+@pytest.fixture
+def outsiders(db):
+    """Another organisation, whose people must see nothing of the first."""
+    from tests.team import Team
+
+    return Team("harbour")

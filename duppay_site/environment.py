@@ -1,0 +1,55 @@
+"""Reads settings from the environment, and keeps the generated secret."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def words(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def flag(name: str) -> bool:
+    value = text(name, "0").lower()
+    if value not in {"0", "1", "true", "false", "yes", "no"}:
+        raise ImproperlyConfigured(f"{name} is “{value}”. Set it to 1 or 0.")
+    return value in {"1", "true", "yes"}
+
+
+def number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} is “{value}”. Set it to a whole number.")
+    return int(value)
+
+
+def data_folder() -> Path:
+    folder = Path(text("DUPPAY_DATA_DIR") or platformdirs.user_data_dir("duppay")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot create {folder} ({error.strerror}). Set DUPPAY_DATA_DIR to a folder that you can write."
+        ) from error
+    return folder
+
+
+def kept_secret(path: Path) -> str:
+    """The secret in a file, generated on first use."""
+    if not path.exists():
+        # Linked into place whole, so that a process that starts at the same time never reads half of it.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+            draft.write(secrets.token_urlsafe(48))
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
+        Path(draft.name).unlink()
+    return path.read_text().strip()

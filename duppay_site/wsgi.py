@@ -1,0 +1,8 @@
+"""For running under another WSGI server than `serve`'s."""
+
+import os
+
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "duppay_site.settings")
+application = get_wsgi_application()

@@ -1,0 +1,16 @@
+from ledger.models.payments import Payment, Relisting, Vendor
+from ledger.models.people import Membership, Organisation, Permission, Role, User
+from ledger.models.registers import Layout, Register
+
+__all__ = [
+    "Layout",
+    "Membership",
+    "Organisation",
+    "Payment",
+    "Permission",
+    "Register",
+    "Relisting",
+    "Role",
+    "User",
+    "Vendor",
+]

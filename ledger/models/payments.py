@@ -1,0 +1,130 @@
+"""Vendor records and payments. The database refuses to change a payment."""
+
+from django.db import models
+
+from ledger.models.people import Organisation
+from ledger.models.registers import Register
+
+CELL_SEPARATOR = "\x1f"
+
+
+class Vendor(models.Model):
+    """One record in the payer's vendor file. Several records may be one supplier."""
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="vendors", db_index=False)
+    key = models.TextField(help_text="See `ledger.frame.vendor_record`.")
+    code = models.TextField(blank=True)
+    name = models.TextField(blank=True)
+    supplier = models.TextField(help_text="The key of the record that stands for all those linked to it.")
+    pooled = models.BooleanField(default=False, help_text="One record for many people.")
+    register = models.ForeignKey(
+        Register, models.PROTECT, null=True, related_name="+", help_text="Where it was first seen."
+    )
+    # From a vendor master file.
+    tax_id = models.TextField(blank=True)
+    address = models.TextField(blank=True)
+    bank_account = models.CharField(max_length=64, blank=True, help_text="A keyed hash.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "key"], name="one_vendor_per_key")]
+        indexes = [models.Index(fields=["organisation", "supplier"])]
+
+    def __str__(self) -> str:
+        return self.name or self.code or "No payee"
+
+
+class PaymentQuerySet(models.QuerySet["Payment"]):
+    def live(self) -> "PaymentQuerySet":
+        """Payments that an imported register lists."""
+        relisted = Relisting.objects.filter(
+            payment=models.OuterRef("pk"), register__state=Register.State.IMPORTED
+        )
+        return self.filter(models.Q(register__state=Register.State.IMPORTED) | models.Exists(relisted))
+
+    def listed_by(self, register: Register) -> "PaymentQuerySet":
+        relisted = Relisting.objects.filter(register=register).values("payment")
+        return self.filter(models.Q(pk__range=register.id_range) | models.Q(pk__in=relisted))
+
+
+def _optional_text() -> "models.TextField[str, str]":
+    # A database default lets the importer leave out the columns that a register lacks.
+    return models.TextField(blank=True, default="", db_default="")
+
+
+class Payment(models.Model):
+    id = models.BigIntegerField(primary_key=True)
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="payments", db_index=False)
+    register = models.ForeignKey(
+        Register, models.PROTECT, related_name="+", db_index=False, help_text="The first to list it."
+    )
+    row = models.PositiveIntegerField()
+    cells = _optional_text()
+    fingerprint = models.CharField(max_length=40)
+    occurrence = models.PositiveIntegerField(default=1)
+    proposed = models.BooleanField(default=False)
+
+    document = _optional_text()
+    line_number = _optional_text()
+    paid_on = models.DateField(null=True)
+    invoice_date = models.DateField(null=True)
+    payee = _optional_text()
+    vendor = models.ForeignKey(Vendor, models.PROTECT, related_name="payments", db_index=False)
+    reference = _optional_text()
+    folded_reference = _optional_text()
+    method = _optional_text()
+    cost_centre = _optional_text()
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField()
+    status = _optional_text()
+    purchase_order = _optional_text()
+    entered_by = _optional_text()
+    description = _optional_text()
+    tax_id = _optional_text()
+    address = _optional_text()
+    bank_account = _optional_text()  # a keyed hash
+
+    objects = PaymentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organisation", "fingerprint", "occurrence"], name="one_payment_per_identity"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["vendor", "paid_on"], name="payment_by_vendor"),
+            models.Index(fields=["organisation", "folded_reference"], name="payment_by_reference"),
+            models.Index(fields=["organisation", "amount"], name="payment_by_amount"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Payment {self.pk}"
+
+    @property
+    def identity(self) -> str:
+        return identity(self.fingerprint, self.occurrence)
+
+    @property
+    def source_cells(self) -> list[tuple[str, str]]:
+        """The row as it was in the file, as (header, text)."""
+        return list(
+            zip(self.register.report.get("headers", []), self.cells.split(CELL_SEPARATOR), strict=False)
+        )
+
+
+def identity(fingerprint: str, occurrence: int) -> str:
+    return f"{fingerprint}:{occurrence}"
+
+
+class Relisting(models.Model):
+    """A later register lists a payment that is already stored."""
+
+    register = models.ForeignKey(Register, models.PROTECT, related_name="relistings")
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="relistings", db_index=False)
+    row = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["payment", "register"], name="one_relisting_each")]
+
+    def __str__(self) -> str:
+        return f"Row {self.row} of register {self.register_id}"

@@ -1,0 +1,98 @@
+"""Uploaded files, and the choices remembered for their layouts."""
+
+from uuid import uuid4
+
+from django.db import models
+
+from ledger.models.people import Organisation, User
+
+# A payment's id is its first register's id times this, plus its place in that register. Ids are then
+# known before anything is written, and a register's payments are one range of the primary key.
+IDS_PER_REGISTER = 100_000_000
+
+
+def stored_name(register: "Register", filename: str) -> str:
+    # The user's file name is data, never part of a path.
+    return f"{register.organisation_id}/registers/{uuid4().hex}"
+
+
+class Register(models.Model):
+    class Kind(models.TextChoices):
+        PAID = "paid", "Paid"
+        PROPOSED = "proposed", "Proposed run"
+
+    class State(models.TextChoices):
+        READING = "reading", "Reading"
+        NEEDS_CONFIRMATION = "needs_confirmation", "To check"
+        IMPORTING = "importing", "Importing"
+        IMPORTED = "imported", "Imported"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+        FAILED = "failed", "Not imported"
+        DISCARDED = "discarded", "Discarded"
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="registers")
+    name = models.CharField(max_length=255)
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.PAID)
+    state = models.CharField(max_length=24, choices=State, default=State.READING)
+    file = models.FileField(upload_to=stored_name, max_length=200)
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveBigIntegerField()
+    uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    uploaded_at = models.DateTimeField(auto_now_add=True)
+
+    options = models.JSONField(default=dict, help_text="The reading choices that a person made.")
+    report = models.JSONField(
+        default=dict, help_text="How the file was read: see `register_reports.describe`."
+    )
+    error = models.TextField(blank=True)
+    lists_lines = models.BooleanField(null=True, help_text="Unset until a person says.")
+
+    payment_count = models.PositiveIntegerField(default=0)
+    added_count = models.PositiveIntegerField(default=0, help_text="Payments that no live register listed.")
+    imported_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)
+    withdrawn_why = models.TextField(blank=True)
+    snapshot = models.FileField(
+        upload_to=stored_name,
+        max_length=200,
+        blank=True,
+        help_text="Its payments as Parquet, for speed. Rebuilt from the database if missing.",
+    )
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["organisation", "sha256"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_proposed(self) -> bool:
+        return self.kind == self.Kind.PROPOSED
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in {self.State.READING, self.State.IMPORTING}
+
+    @property
+    def overlap_count(self) -> int:
+        return self.payment_count - self.added_count if self.imported_at else 0
+
+    @property
+    def id_range(self) -> tuple[int, int]:
+        """The first and last id that a payment first listed here can have."""
+        return self.pk * IDS_PER_REGISTER, (self.pk + 1) * IDS_PER_REGISTER - 1
+
+
+class Layout(models.Model):
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="layouts")
+    signature = models.CharField(max_length=128)
+    headers = models.JSONField(default=list)
+    options = models.JSONField(default=dict)
+    lists_lines = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "signature"], name="one_layout_each")]
+
+    def __str__(self) -> str:
+        return self.signature

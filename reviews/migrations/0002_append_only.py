@@ -1,0 +1,8 @@
+from django.db import migrations
+
+from ledger.triggers import refuse
+
+
+class Migration(migrations.Migration):
+    dependencies = [("reviews", "0001_initial")]
+    operations = [refuse("reviews_auditevent", "UPDATE", "DELETE")]

@@ -1,0 +1,178 @@
+"""Suspected duplicates, and what people decided about them."""
+
+from typing import ClassVar
+
+from django.db import models
+
+from ledger.models import Organisation, Payment, Register, User
+from reviews.models.rules import Rule
+from reviews.models.runs import Run
+
+
+class TwoSides(models.Model):
+    """Two sides, each one or more lines. Side `a` was paid first."""
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="+", db_index=False)
+    a = models.ForeignKey(Payment, models.PROTECT, related_name="+")
+    b = models.ForeignKey(Payment, models.PROTECT, related_name="+")
+    a_lines = models.JSONField(help_text="Payment ids, `a` first.")
+    b_lines = models.JSONField(help_text="Payment ids, `b` first.")
+    a_amount = models.BigIntegerField()
+    b_amount = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    why = models.TextField()
+
+    # Copied from the excess side (or b), so that lists and charts need no join to millions of payments.
+    supplier = models.TextField(help_text="See `Vendor.supplier`.")
+    payee = models.TextField(blank=True)
+    paid_on = models.DateField(null=True)
+    cost_centre = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    def file_under(self, payment: Payment) -> None:
+        self.supplier, self.payee = payment.vendor.supplier, payment.payee or str(payment.vendor)
+        self.paid_on, self.cost_centre = payment.paid_on or payment.invoice_date, payment.cost_centre
+
+
+class PairQuerySet(models.QuerySet["Pair"]):
+    def undecided(self) -> "PairQuerySet":
+        return self.filter(state__in=Pair.UNDECIDED)
+
+    def best_first(self) -> "PairQuerySet":
+        return self.order_by("-priority", "group", "id")
+
+
+class PublishedPairs(models.Manager["Pair"]):
+    def get_queryset(self) -> PairQuerySet:
+        return PairQuerySet(self.model, using=self._db).filter(published=True)
+
+    def of(self, organisation: Organisation) -> PairQuerySet:
+        return self.get_queryset().filter(organisation=organisation)
+
+
+class Pair(TwoSides):
+    class State(models.TextChoices):
+        OPEN = "open", "Open"
+        WAITING = "waiting", "Waiting for information"
+        NEEDS_APPROVAL = "needs_approval", "Needs approval"
+        CONFIRMED = "confirmed", "Confirmed"
+        REJECTED = "rejected", "Rejected"
+        HIDDEN = "hidden", "Hidden by a rule"
+        RETIRED = "retired", "Retired"
+
+    class Tier(models.TextChoices):
+        LIKELY = "likely", "Likely"
+        POSSIBLE = "possible", "Possible"
+
+    class Source(models.TextChoices):
+        ENGINE = "engine", "Found by DupPay"
+        MODEL = "model", "Proposed only by the model"
+        MANUAL = "manual", "Paired by hand"
+        PROMOTED = "promoted", "Promoted from set aside"
+
+    UNDECIDED = (State.OPEN, State.WAITING, State.NEEDS_APPROVAL)
+    DECIDED = (State.CONFIRMED, State.REJECTED)
+
+    # The two payments' identities, in sorted order: what makes a pair the same pair in a later run.
+    first_identity = models.CharField(max_length=60)
+    second_identity = models.CharField(max_length=60)
+    published = models.BooleanField(default=True, help_text="False while a run is still writing.")
+    source = models.CharField(max_length=16, choices=Source, default=Source.ENGINE)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", help_text="Which found it.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    reason = models.CharField(max_length=40)
+    tier = models.CharField(max_length=16, choices=Tier)
+    score = models.FloatField()
+    evidence = models.JSONField(default=list, help_text="Items of code, points and text.")
+    model_opinion = models.TextField(blank=True)
+    group = models.BigIntegerField(help_text="Shared by the pairs of one invoice, or of one incident.")
+    incident = models.BooleanField(default=False, help_text="Part of a payment run released twice.")
+    priority = models.FloatField(help_text="The queue's order, highest first.")
+    search_text = models.TextField(blank=True, help_text="Both payees, references and documents, folded.")
+
+    excess = models.ForeignKey(Payment, models.PROTECT, related_name="+", help_text="`a` or `b`.")
+    claim = models.BigIntegerField(help_text="How much of the excess side this pair alone makes excess.")
+    credited = models.BigIntegerField(default=0, help_text="Credits already received against that side.")
+    exposure = models.BigIntegerField(help_text="Its share, with each excess payment counted once.")
+    proposed_run = models.ForeignKey(
+        Register, models.PROTECT, null=True, related_name="pairs", help_text="Set if a side was proposed."
+    )
+    unpaid = models.BooleanField(
+        default=False, help_text="The excess side is proposed and not paid: confirming prevents it."
+    )
+
+    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
+    version = models.PositiveIntegerField(default=1, help_text="Changes with the state, not with a rerun.")
+    state_note = models.TextField(blank=True, help_text="Why it waits, or why it was retired.")
+    decision = models.ForeignKey(
+        "Decision", models.PROTECT, null=True, related_name="+", help_text="The verdict that stands."
+    )
+    decided_at = models.DateTimeField(null=True)
+    rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="pairs", help_text="Which hid it.")
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    objects: ClassVar[PublishedPairs] = PublishedPairs()
+    with_unpublished: ClassVar[models.Manager["Pair"]] = models.Manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organisation", "first_identity", "second_identity"], name="one_pair_per_two_payments"
+            ),
+            models.CheckConstraint(condition=~models.Q(a=models.F("b")), name="pair_has_two_payments"),
+            models.CheckConstraint(
+                condition=models.Q(excess=models.F("a")) | models.Q(excess=models.F("b")),
+                name="excess_is_a_side",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(exposure__gte=0, exposure__lte=models.F("claim")),
+                name="exposure_within_claim",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
+            models.Index(fields=["organisation", "group"], name="pair_by_group"),
+            models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Pair {self.pk}"
+
+    @property
+    def excess_amount(self) -> int:
+        return self.a_amount if self.excess_id == self.a_id else self.b_amount
+
+
+class Decision(models.Model):
+    """One step that a person took on a pair. Steps are added, never changed."""
+
+    class Verdict(models.TextChoices):
+        CONFIRMED = "confirmed", "Confirmed"
+        REJECTED = "rejected", "Rejected"
+        WAITING = "waiting", "Set to wait for information"
+        APPROVED = "approved", "Approved"
+        SENT_BACK = "sent_back", "Sent back"
+        UNDONE = "undone", "Undone"
+        REOPENED = "reopened", "Reopened"
+
+    pair = models.ForeignKey(Pair, models.PROTECT, related_name="decisions")
+    verdict = models.CharField(max_length=16, choices=Verdict)
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+    note = models.TextField(blank=True)
+    rejection_reason = models.CharField(max_length=40, blank=True, help_text="A near-miss code, or other.")
+    owed = models.BigIntegerField(
+        null=True, help_text="What the invoice was really for, where amounts differ."
+    )
+    # As they stood before the verdict, so that undoing it restores them.
+    earlier_excess = models.ForeignKey(Payment, models.PROTECT, related_name="+", db_index=False)
+    earlier_claim = models.BigIntegerField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.get_verdict_display()} by {self.by}"

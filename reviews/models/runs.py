@@ -1,0 +1,57 @@
+"""Background work. This row is the truth; a Celery message is only a nudge."""
+
+from django.db import models
+
+from ledger.models import Organisation, Register, User
+
+
+class Run(models.Model):
+    class Kind(models.TextChoices):
+        READ = "read", "Read a file"
+        IMPORT = "import", "Import"
+        DETECT = "detect", "Look for duplicates"
+        MODEL = "model", "Second reading by a model"
+        SELF_TEST = "self_test", "Self-test"
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running", "Running"
+        DONE = "done", "Done"
+        FAILED = "failed", "Failed"
+        CANCELLED = "cancelled", "Cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="runs")
+    kind = models.CharField(max_length=16, choices=Kind)
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    register = models.ForeignKey(Register, models.PROTECT, null=True, related_name="runs")
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    arguments = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+
+    stage = models.CharField(max_length=100, blank=True)
+    percent = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    lease = models.UUIDField(null=True, help_text="Held by the one attempt that may still write.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organisation"], condition=models.Q(state="running"), name="one_running_run_each"
+            )
+        ]
+        indexes = [models.Index(fields=["state", "organisation"])]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE

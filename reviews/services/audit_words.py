@@ -1,0 +1,27 @@
+"""Puts audit events into words."""
+
+ACTIONS = {
+    "organisation.created": "Created the organisation",
+    "member.added": "Added a member",
+    "register.uploaded": "Uploaded a file",
+    "register.corrected": "Changed how a file is read",
+    "register.confirmed": "Accepted a file's preview",
+    "register.imported": "Imported a register",
+    "register.discarded": "Discarded a file",
+    "register.withdrawn": "Withdrew a register",
+    "run.requested": "Asked for a run",
+    "run.done": "Finished a run",
+    "run.failed": "A run failed",
+    "run.cancelled": "Cancelled a run",
+    "run.retried": "Tried a run again",
+    "pair.added": "Added a pair",
+    "pair.confirmed": "Confirmed a pair",
+    "pair.rejected": "Rejected a pair",
+    "pair.waiting": "Set a pair to wait for information",
+    "pair.approved": "Approved a verdict",
+    "pair.sent_back": "Sent a verdict back",
+    "pair.undone": "Undid a step",
+    "pair.reopened": "Reopened a pair",
+    "pair.retired": "Retired a pair",
+    "pair.revived": "Brought back a retired pair",
+}

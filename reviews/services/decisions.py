@@ -1,0 +1,183 @@
+"""Verdicts on pairs. Only a person decides, and the first to do so wins."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+
+from ledger.errors import ConflictError, InputError
+from ledger.models import Payment, Permission
+from ledger.money import decimal_string
+from reviews.detection.catalogue import NEAR_MISSES
+from reviews.models import Decision, Pair
+from reviews.services import audit
+from reviews.services.actors import Actor
+from reviews.services.excess import apply_owed, name_excess
+from reviews.services.pair_changes import last_change, load_pair, move, standing
+
+State = Pair.State
+Step = Decision.Verdict
+
+REJECTION_REASONS = {code: pattern.label for code, pattern in NEAR_MISSES.items()} | {"other": "Other"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str  # "confirmed" or "rejected"
+    note: str = ""
+    rejection_reason: str = "other"
+    owed: int | None = None  # minor units, where one invoice was paid in two different amounts
+    excess: str = ""  # "a" or "b", to name the payment that is to come back
+
+
+def decide(actor: Actor, pair_id: int, version: int, verdict: Verdict) -> Pair:
+    actor.require(Permission.DECIDE)
+    _check(verdict)
+    with audit.writing(actor.organisation):
+        pair = _load_in(actor, pair_id, version, State.OPEN, State.WAITING)
+        before = standing(pair)
+        details: dict[str, Any] = {"rejection_reason": verdict.rejection_reason}
+        if verdict.verdict == Step.CONFIRMED:
+            details = {"owed": verdict.owed}
+        decision = _add_step(actor, pair, verdict.verdict, verdict.note, **details)
+        if verdict.verdict == Step.CONFIRMED:
+            if verdict.excess:
+                name_excess(pair, verdict.excess)
+            if verdict.owed is not None:
+                apply_owed(pair, verdict.owed)
+                details = {"owed": decimal_string(verdict.owed, pair.currency)}
+        pair.state_note = why_approval_is_needed(actor, pair)
+        pair.decision, pair.decided_at = decision, None if pair.state_note else decision.at
+        state = State.NEEDS_APPROVAL if pair.state_note else verdict.verdict
+        move(actor, pair, state, f"pair.{verdict.verdict}", before, note=verdict.note, **details)
+    return pair
+
+
+def decide_many(
+    actor: Actor, versions: Mapping[int, int], verdict: Verdict
+) -> tuple[list[Pair], dict[int, str]]:
+    """Decide each pair as if alone. Returns those decided, and why each of the others was not."""
+    actor.require(Permission.DECIDE)
+    _check(verdict)
+    for pair_id in versions:
+        load_pair(actor, pair_id)  # an unknown id stops the lot before any is decided
+    decided, refused = [], {}
+    for pair_id, version in versions.items():
+        try:
+            decided.append(decide(actor, pair_id, version, verdict))
+        except InputError as error:
+            refused[pair_id] = str(error)
+    return decided, refused
+
+
+def why_approval_is_needed(actor: Actor, pair: Pair) -> str:
+    """Empty where this person's verdict stands alone."""
+    organisation = actor.organisation
+    lines = Payment.objects.filter(pk__in=pair.a_lines + pair.b_lines).exclude(entered_by="")
+    names = set(lines.values_list("entered_by", flat=True))
+    if actor.membership and any(map(actor.membership.goes_by, names)):
+        return f"{actor.person} entered one of these payments."
+    if organisation.approval_amount is None:
+        return ""
+    if pair.currency != organisation.currency:
+        return f"The approval amount is in {organisation.currency}, and this pair is not."
+    if max(pair.a_amount, pair.b_amount) > organisation.approval_amount:
+        return "It is above the approval amount."
+    return ""
+
+
+def wait(actor: Actor, pair_id: int, version: int, note: str) -> Pair:
+    """Take a pair out of the open queue until some information arrives."""
+    actor.require(Permission.DECIDE)
+    with audit.writing(actor.organisation):
+        pair = _load_in(actor, pair_id, version, State.OPEN)
+        before = standing(pair)
+        pair.decision, pair.state_note = _add_step(actor, pair, Step.WAITING, note), note
+        move(actor, pair, State.WAITING, "pair.waiting", before, note=note)
+    return pair
+
+
+def approve(actor: Actor, pair_id: int, version: int, note: str = "") -> Pair:
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        pair = _load_in(actor, pair_id, version, State.NEEDS_APPROVAL)
+        assert pair.decision is not None
+        if pair.decision.by_id == actor.person.pk:
+            raise PermissionDenied("Nobody approves their own decision. Ask another manager.")
+        before = standing(pair)
+        pair.decided_at, pair.state_note = _add_step(actor, pair, Step.APPROVED, note).at, ""
+        move(actor, pair, pair.decision.verdict, "pair.approved", before, note=note)
+    return pair
+
+
+def send_back(actor: Actor, pair_id: int, version: int, note: str = "") -> Pair:
+    """Decline to approve a verdict, which opens the pair again."""
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        return _open_again(
+            actor, _load_in(actor, pair_id, version, State.NEEDS_APPROVAL), Step.SENT_BACK, note
+        )
+
+
+def undo(actor: Actor, pair_id: int, version: int) -> Pair:
+    """Take back one's own last step, unless somebody has approved it since."""
+    actor.require(Permission.DECIDE)
+    with audit.writing(actor.organisation):
+        pair = _load_in(actor, pair_id, version, State.WAITING, State.NEEDS_APPROVAL, *Pair.DECIDED)
+        if not may_undo(actor, pair):
+            raise PermissionDenied("You can undo only your own last step. A manager can reopen the pair.")
+        return _open_again(actor, pair, Step.UNDONE, "")
+
+
+def may_undo(actor: Actor, pair: Pair) -> bool:
+    mine = pair.decision is not None and actor.user is not None and pair.decision.by_id == actor.user.pk
+    return mine and not pair.decisions.filter(pk__gt=pair.decision_id).exists()
+
+
+def reopen(actor: Actor, pair_id: int, version: int, note: str = "") -> Pair:
+    """Any reviewer may end a wait. Setting a verdict aside takes a manager."""
+    actor.require(Permission.DECIDE)
+    with audit.writing(actor.organisation):
+        pair = _load_in(actor, pair_id, version, State.WAITING, *Pair.DECIDED)
+        if pair.state != State.WAITING:
+            actor.require(Permission.MANAGE)
+        return _open_again(actor, pair, Step.REOPENED, note)
+
+
+def _open_again(actor: Actor, pair: Pair, step: str, note: str) -> Pair:
+    before = standing(pair)
+    _add_step(actor, pair, step, note)
+    if pair.decision and pair.decision.verdict == Step.CONFIRMED:
+        pair.excess, pair.claim = pair.decision.earlier_excess, pair.decision.earlier_claim
+        pair.file_under(pair.excess)
+    pair.decision, pair.decided_at, pair.state_note = None, None, ""
+    move(actor, pair, State.OPEN, f"pair.{step}", before, note=note)
+    return pair
+
+
+def _check(verdict: Verdict) -> None:
+    if verdict.verdict not in {Step.CONFIRMED, Step.REJECTED}:
+        raise InputError("A verdict is confirmed or rejected.")
+    if verdict.verdict == Step.REJECTED and verdict.rejection_reason not in REJECTION_REASONS:
+        raise InputError(f"A rejection's reason is one of: {', '.join(REJECTION_REASONS)}.")
+
+
+def _load_in(actor: Actor, pair_id: int, version: int, *states: str) -> Pair:
+    pair = load_pair(actor, pair_id, version)
+    if pair.state not in states:
+        said = "This pair is open." if pair.state == State.OPEN else last_change(pair)
+        raise ConflictError(f"{said} That cannot be done to it now.")
+    return pair
+
+
+def _add_step(actor: Actor, pair: Pair, step: str, note: str, **details: Any) -> Decision:
+    return Decision.objects.create(
+        pair=pair,
+        verdict=step,
+        by=actor.person,
+        note=note,
+        earlier_excess_id=pair.excess_id,
+        earlier_claim=pair.claim,
+        **details,
+    )

@@ -1,0 +1,68 @@
+"""The run that looks for duplicates: in the whole ledger, or around one register's payments."""
+
+from typing import Any
+
+import polars as pl
+
+from reviews.detection import ENGINE_VERSION, detect, detect_touching
+from reviews.detection.results import Detection, Options
+from reviews.models import Pair
+from reviews.services import audit, findings, publishing, stored_ledger
+from reviews.services.asked import ANSWERED, Asked
+from reviews.services.attempts import Attempt
+from reviews.services.pair_rows import pair_from, payments_by_id
+from reviews.services.retiring import reasons_to_retire
+
+
+def detect_run(attempt: Attempt) -> None:
+    attempt.progress("Loading payments", 5)
+    ledger = stored_ledger.live_ledger(attempt.organisation)
+    options = stored_ledger.detection_options(attempt.organisation)
+    attempt.progress("Comparing payments", 20)
+    if register := attempt.run.register:
+        found = detect_touching(ledger, stored_ledger.snapshots([register], ["id"])["id"], options)
+    else:
+        found = detect(ledger, options)
+    attempt.progress("Updating the queue", 75)
+    _store(attempt, ledger, found, options)
+
+
+def _store(attempt: Attempt, ledger: pl.DataFrame, found: Detection, options: Options) -> None:
+    organisation, whole_ledger = attempt.organisation, attempt.run.register_id is None
+    stored = list(Pair.objects.of(organisation))
+    answered = [pair for pair in stored if pair.state in ANSWERED]
+    tables = [found.pairs, found.set_aside, found.self_corrected] if whole_ledger else [found.pairs]
+    payments = payments_by_id(
+        [side for table in tables for side in (*table["a"], *table["b"])]
+        + [side for pair in answered for side in (pair.a_id, pair.b_id)]
+    )
+    links = findings.supplier_links(found) if whole_ledger else {}
+    for payment in payments.values():
+        payment.vendor.supplier = links.get(payment.vendor.key, [payment.vendor.supplier])[0]
+    pairs = [
+        pair_from(organisation, row, payments, run=attempt.run, published=False)
+        for row in found.pairs.to_dicts()
+    ]
+    changes = publishing.compare(pairs, stored, Asked(answered, payments))
+    retire = reasons_to_retire(changes.unfound, ledger, found, options) if whole_ledger else {}
+    publishing.stage(attempt, changes)
+    if whole_ledger:
+        findings.stage(attempt, found, payments)
+    with attempt.writing():
+        result = _summary(ledger, found) | publishing.publish(attempt, changes, retire)
+        if whole_ledger:
+            findings.publish(attempt, links)
+        audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
+        attempt.finish(**result)
+
+
+def _summary(ledger: pl.DataFrame, found: Detection) -> dict[str, Any]:
+    tiers = dict(found.pairs["tier"].value_counts().rows())
+    return {
+        "engine_version": ENGINE_VERSION,
+        "payments": ledger.height,
+        **{tier: tiers.get(tier, 0) for tier in Pair.Tier.values},
+        "set_aside": found.set_aside_counts,
+        "self_corrected": found.self_corrected.height,
+        "notes": found.notes,
+    }

@@ -1,0 +1,49 @@
+"""Says why an undecided pair no longer holds."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from reviews.detection import recheck
+from reviews.detection.catalogue import VETOES
+from reviews.detection.results import Detection, Options
+from reviews.models import Pair
+
+WITHDRAWN = "A register that listed one of its payments was withdrawn."
+CREDITED = "A credit has cancelled the second payment."
+REPLACED = "Its payments are now compared in other pairs, such as with an earlier copy."
+OUTWEIGHED = "With the payments and supplier choices known now, it no longer looks like a duplicate."
+
+
+def reasons_to_retire(
+    unfound: Sequence[Pair], ledger: pl.DataFrame, found: Detection, options: Options
+) -> dict[int, str]:
+    """By pair id. A pair that the engine did not propose goes only when a payment is gone or repaid."""
+    if not unfound:
+        return {}
+    sides = pl.Series([side for pair in unfound for side in (pair.a_id, pair.b_id)])
+    live = set(ledger["id"].filter(ledger["id"].is_in(sides.implode())))
+    credited = set(found.self_corrected["b"])
+    paired = {*found.pairs["a"], *found.pairs["b"]}
+    reasons: dict[int, str] = {}
+    doubtful = []
+    for pair in unfound:
+        both = {pair.a_id, pair.b_id}
+        if not both <= live:
+            reasons[pair.pk] = WITHDRAWN
+        elif both & credited:
+            reasons[pair.pk] = CREDITED
+        elif pair.source == Pair.Source.ENGINE and both <= paired:
+            reasons[pair.pk] = REPLACED
+        elif pair.source == Pair.Source.ENGINE:
+            doubtful.append(pair)
+    vetoes = _vetoes(doubtful, ledger, options)
+    return reasons | {pair.pk: vetoes.get(frozenset({pair.a_id, pair.b_id}), OUTWEIGHED) for pair in doubtful}
+
+
+def _vetoes(pairs: Sequence[Pair], ledger: pl.DataFrame, options: Options) -> dict[frozenset[int], str]:
+    if not pairs:
+        return {}
+    proposed = pl.DataFrame({"a": [pair.a_id for pair in pairs], "b": [pair.b_id for pair in pairs]})
+    removed = recheck(ledger, proposed, options).set_aside.select("proposed_a", "proposed_b", "veto", "why")
+    return {frozenset({a, b}): f"{VETOES[veto].label}. {why}" for a, b, veto, why in removed.iter_rows()}

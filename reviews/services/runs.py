@@ -1,0 +1,92 @@
+"""Asking for background work, and stopping or repeating it."""
+
+import logging
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+
+from ledger.errors import ConflictError
+from ledger.models import Permission, Register
+from reviews.models import Run
+from reviews.services import audit
+from reviews.services.actors import Actor
+
+logger = logging.getLogger(__name__)
+
+# The state in which each kind of run keeps its register, and the only one in which it may change it.
+REGISTER_STATE: dict[str, str] = {
+    Run.Kind.READ: Register.State.READING,
+    Run.Kind.IMPORT: Register.State.IMPORTING,
+}
+
+
+def queue(actor: Actor, kind: str, register: Register | None = None, **arguments: Any) -> Run:
+    """Add a run, unless an equal one is already waiting. Call it inside `audit.writing`."""
+    wanted = {"organisation": actor.organisation, "kind": kind, "register": register, "arguments": arguments}
+    run = Run.objects.filter(state=Run.State.QUEUED, **wanted).first()
+    if run is None:
+        run = Run.objects.create(requested_by=actor.user, **wanted)
+    transaction.on_commit(lambda: nudge(actor.organisation.pk))
+    return run
+
+
+def nudge(organisation_id: int) -> None:
+    """Tell a worker that there is work. If the broker is away, the sweep will try again."""
+    try:
+        current_app.send_task("reviews.work", args=[organisation_id], ignore_result=True)
+    except Exception as error:  # each transport raises its own kinds
+        logger.warning("The broker could not be reached (%s). The run stays queued.", type(error).__name__)
+
+
+def request_detection(actor: Actor) -> Run:
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        run = queue(actor, Run.Kind.DETECT)
+        audit.record(actor, "run.requested", run, kind=run.kind)
+    return run
+
+
+def cancel(actor: Actor, run_id: int) -> Run:
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        run = _load(actor, run_id)
+        if not run.is_active:
+            raise ConflictError("This run has already ended.")
+        end_without_result(actor, run, Run.State.CANCELLED, f"Cancelled by {actor.user or actor.name}.")
+    return run
+
+
+def retry(actor: Actor, run_id: int) -> Run:
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        run = _load(actor, run_id)
+        if run.state not in {Run.State.FAILED, Run.State.CANCELLED}:
+            raise ConflictError("Only a run that failed or was cancelled can be tried again.")
+        if run.kind in REGISTER_STATE:
+            failed = Register.objects.filter(pk=run.register_id or 0, state=Register.State.FAILED)
+            if not failed.update(state=REGISTER_STATE[run.kind], error=""):
+                raise ConflictError("That file has been dealt with since. Open it under Registers.")
+        again = queue(actor, run.kind, run.register, **run.arguments)
+        audit.record(actor, "run.retried", again, kind=run.kind, earlier_run=run.pk)
+    return again
+
+
+def end_without_result(actor: Actor, run: Run, state: str, why: str) -> None:
+    """Fail or cancel a run, which takes away its worker's right to write. Call it inside `audit.writing`."""
+    before = {"state": run.state}
+    run.state, run.error, run.lease, run.finished_at = state, why, None, timezone.now()
+    run.save(update_fields=["state", "error", "lease", "finished_at"])
+    if run.kind in REGISTER_STATE:
+        busy = Register.objects.filter(pk=run.register_id or 0, state=REGISTER_STATE[run.kind])
+        busy.update(state=Register.State.FAILED, error=why)
+    audit.record(actor, f"run.{state}", run, before=before, after={"state": state}, kind=run.kind, why=why)
+
+
+def _load(actor: Actor, run_id: int) -> Run:
+    run = Run.objects.filter(organisation=actor.organisation, pk=run_id).first()
+    if run is None:
+        raise Http404
+    return run

@@ -1,0 +1,130 @@
+"""Writes a register's payments in short batches. They stay invisible until the register is imported."""
+
+import polars as pl
+from ledger.references import folded
+
+from ledger.bank_accounts import hash_accounts
+from ledger.bulk import insert_rows
+from ledger.frame import PAYMENT_SCHEMA, vendor_record
+from ledger.models import Payment, Register, Relisting, Vendor
+from ledger.models.payments import CELL_SEPARATOR
+from ledger.overlap import fingerprints, match_listed
+from ledger.reading import Reading
+from reviews.services import stored_ledger
+from reviews.services.attempts import Attempt
+from reviews.services.register_reports import HIDDEN_ACCOUNT
+
+BATCH_ROWS = 25_000
+NO_RECORD = "@"  # the key of the one record for payments that name neither payee nor vendor
+
+
+def stage(attempt: Attempt, register: Register, reading: Reading) -> None:
+    """Store what is new in `reading`. Sets the register's counts and snapshot, but does not save it."""
+    clear_unfinished(attempt)
+    attempt.progress("Comparing with earlier registers", 20)
+    rows = hash_accounts(reading.payments, attempt.organisation).with_columns(
+        fingerprints(reading.payments, proposed=register.is_proposed),
+        vendor_record().fill_null(NO_RECORD),
+        cells=_joined_cells(reading),
+        register=pl.lit(register.pk, pl.Int64),
+        proposed=register.is_proposed,
+    )
+    known = _known_payments(register)
+    rows = match_listed(rows, known).with_columns(
+        stored=pl.col("id").is_not_null(),
+        id=pl.col("id").fill_null(pl.int_range(pl.len()) + register.id_range[0]),
+    )
+    new = rows.filter(~pl.col("stored"))
+    _insert_payments(
+        attempt, new.join(_vendor_ids(attempt, register, new), on="record", maintain_order="left")
+    )
+    for batch in (
+        rows.filter("stored").select("row", payment_id="id", register_id="register").iter_slices(BATCH_ROWS)
+    ):
+        with attempt.writing():
+            insert_rows(Relisting, batch)
+    stored_ledger.save_snapshot(register, rows)
+    already_live = rows.join(known.filter(standing="live"), on="id", how="semi").height
+    register.payment_count, register.added_count = rows.height, rows.height - already_live
+
+
+def clear_unfinished(attempt: Attempt) -> None:
+    """Remove what interrupted imports left behind. Nothing refers to it, since it was never live."""
+    unfinished = Register.objects.filter(organisation=attempt.organisation, imported_at=None)
+    for register in unfinished.filter(runs__kind="import").distinct().defer("report"):
+        for leftovers in (
+            Relisting.objects.filter(register=register),
+            Payment.objects.filter(pk__range=register.id_range),
+            Vendor.objects.filter(register=register),
+        ):
+            while leftovers.exists():
+                with attempt.writing():
+                    batch = leftovers.model._default_manager.filter(
+                        pk__in=leftovers.values("pk")[:BATCH_ROWS]
+                    )
+                    batch._raw_delete(batch.db)  # `delete` would load every row to look for references
+
+
+def _joined_cells(reading: Reading) -> pl.Expr:
+    cells = pl.col("cells")
+    if "bank_account" in reading.columns:
+        is_account = pl.int_range(pl.len()) == reading.headers.index(reading.columns["bank_account"])
+        cells = cells.list.eval(pl.when(is_account).then(pl.lit(HIDDEN_ACCOUNT)).otherwise(pl.element()))
+    return cells.list.eval(pl.element().fill_null("")).list.join(CELL_SEPARATOR)
+
+
+def _known_payments(register: Register) -> pl.DataFrame:
+    """Every payment ever imported for this organisation, as `match_listed` takes them."""
+    earlier = list(
+        Register.objects.filter(organisation=register.organisation, kind=register.kind).exclude(
+            imported_at=None
+        )
+    )
+    live = [r.pk for r in earlier if r.state == Register.State.IMPORTED]
+    standing = pl.when(pl.col("register").is_in(live)).then(pl.lit("live")).otherwise(pl.lit("withdrawn"))
+    listings = stored_ledger.snapshots(earlier, ["id", "register", "fingerprint", "occurrence"])
+    return listings.with_columns(standing=standing).sort("standing", "register").unique("id", keep="first")
+
+
+def _vendor_ids(attempt: Attempt, register: Register, rows: pl.DataFrame) -> pl.DataFrame:
+    """The id of each vendor record in `rows`, adding those that are new."""
+
+    def stored() -> pl.DataFrame:
+        vendors = Vendor.objects.filter(organisation=attempt.organisation).values_list("key", "id")
+        return pl.DataFrame(list(vendors), schema={"record": pl.String, "vendor_id": pl.Int64}, orient="row")
+
+    records = rows.group_by("record", maintain_order=True).agg(pl.col("vendor", "payee").drop_nulls().last())
+    missing = records.join(stored(), on="record", how="anti").select(
+        key="record",
+        code=pl.col("vendor").fill_null(""),
+        name=pl.col("payee").fill_null(""),
+        supplier="record",
+        organisation_id=attempt.organisation.pk,
+        register_id=register.pk,
+        pooled=False,
+        **dict.fromkeys(["tax_id", "address", "bank_account"], pl.lit("")),
+    )
+    for batch in missing.iter_slices(BATCH_ROWS):
+        with attempt.writing():
+            insert_rows(Vendor, batch)
+    return stored()
+
+
+def _insert_payments(attempt: Attempt, rows: pl.DataFrame) -> None:
+    filled = [name for name in PAYMENT_SCHEMA if name != "vendor" and rows[name].null_count() < rows.height]
+    for index, batch in enumerate(rows.iter_slices(BATCH_ROWS)):
+        attempt.progress("Storing payments", 25 + 70 * index * BATCH_ROWS // rows.height)
+        values = batch.select(
+            "id",
+            "cells",
+            "fingerprint",
+            "occurrence",
+            "proposed",
+            "vendor_id",
+            *filled,
+            folded_reference=folded(pl.col("reference")),
+            organisation_id=attempt.organisation.pk,
+            register_id="register",
+        )
+        with attempt.writing():
+            insert_rows(Payment, values.with_columns(pl.col(pl.String).fill_null("")))

@@ -1,0 +1,82 @@
+"""An organisation's stored payments as the table that detection reads.
+
+Each imported register keeps a Parquet snapshot of the payments that it lists, since reading
+millions of rows back from the database would take longer than detection itself.
+"""
+
+import tempfile
+from collections.abc import Iterable
+
+import polars as pl
+from django.core.files import File
+from django.db.models import F, QuerySet
+
+from ledger.frame import LEDGER_SCHEMA, VENDOR_SCHEMA, conform
+from ledger.models import Organisation, Payment, Register, Vendor
+from reviews.detection.results import Options
+from reviews.models import SupplierJudgement
+
+IDENTITY_SCHEMA = pl.Schema({"fingerprint": pl.String, "occurrence": pl.Int64})
+SNAPSHOT_SCHEMA = pl.Schema({**LEDGER_SCHEMA, **IDENTITY_SCHEMA})
+
+
+def live_registers(organisation: Organisation) -> QuerySet[Register]:
+    return Register.objects.filter(organisation=organisation, state=Register.State.IMPORTED).order_by("id")
+
+
+def live_ledger(organisation: Organisation) -> pl.DataFrame:
+    """Every live payment once, under the first live register that lists it."""
+    registers = list(live_registers(organisation))
+    ledger = snapshots(registers, LEDGER_SCHEMA.names())
+    if any(register.overlap_count for register in registers):
+        ledger = ledger.unique("id", keep="first", maintain_order=True)
+    return ledger
+
+
+def snapshots(registers: Iterable[Register], columns: list[str]) -> pl.DataFrame:
+    nothing = pl.DataFrame(schema=SNAPSHOT_SCHEMA).select(columns)
+    return pl.concat([nothing, *(_snapshot(register, columns) for register in registers)])
+
+
+def _snapshot(register: Register, columns: list[str]) -> pl.DataFrame:
+    if register.snapshot and register.snapshot.storage.exists(register.snapshot.name):
+        with register.snapshot.storage.open(register.snapshot.name) as file:
+            return pl.read_parquet(file.read(), columns=columns)
+    payments = payments_frame(Payment.objects.listed_by(register)).with_columns(register=register.pk)
+    save_snapshot(register, payments)
+    Register.objects.filter(pk=register.pk).update(snapshot=register.snapshot.name)
+    return conform(payments, SNAPSHOT_SCHEMA).select(columns)
+
+
+def save_snapshot(register: Register, payments: pl.DataFrame) -> None:
+    """Store the file and name it on `register`, which is not saved."""
+    with tempfile.TemporaryFile() as file:
+        conform(payments, SNAPSHOT_SCHEMA).write_parquet(file, compression="lz4")
+        register.snapshot.save("snapshot", File(file), save=False)
+
+
+def payments_frame(payments: QuerySet[Payment]) -> pl.DataFrame:
+    """Payments from the database as a ledger. For a few suppliers; `live_ledger` is far quicker for all."""
+    columns = [F("vendor__code") if name == "vendor" else name for name in SNAPSHOT_SCHEMA]
+    rows = payments.order_by("id").values_list(*columns)
+    return _without_blanks(pl.DataFrame(list(rows), schema=SNAPSHOT_SCHEMA, orient="row"))
+
+
+def detection_options(organisation: Organisation) -> Options:
+    """What people have told the engine about this organisation's suppliers and layouts."""
+    judgements = list(SupplierJudgement.objects.filter(organisation=organisation))
+    master = Vendor.objects.filter(organisation=organisation).exclude(tax_id="", address="", bank_account="")
+    vendors = list(master.values_list("code", "name", "tax_id", "address", "bank_account"))
+    answered = live_registers(organisation).exclude(lists_lines=None)
+    return Options(
+        same_supplier=frozenset((j.record_a, j.record_b) for j in judgements if j.same),
+        separate_suppliers=frozenset((j.record_a, j.record_b) for j in judgements if not j.same),
+        vendors=_without_blanks(pl.DataFrame(vendors, schema=VENDOR_SCHEMA, orient="row"))
+        if vendors
+        else None,
+        lists_lines={register.pk: bool(register.lists_lines) for register in answered},
+    )
+
+
+def _without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.col(pl.String).replace("", None))

@@ -1,0 +1,39 @@
+"""Celery tasks. Messages carry ids only; the Run row says what is to be done."""
+
+import logging
+import threading
+import time
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready
+from django.conf import settings
+from django.db import connection
+
+from reviews.services import worker
+
+logger = logging.getLogger(__name__)
+
+# What each worker does every few seconds, beside its tasks. Each is safe on many workers at once.
+CHORES = [worker.sweep]
+
+
+@shared_task(name="reviews.work")
+def work(organisation_id: int) -> None:
+    worker.work(organisation_id)
+
+
+@worker_ready.connect
+def start_chores(**_: Any) -> None:
+    threading.Thread(target=_do_chores, name="chores", daemon=True).start()
+
+
+def _do_chores() -> None:
+    while True:
+        for chore in CHORES:
+            try:
+                chore()
+            except Exception as error:  # the database may be away; the next round tries again
+                logger.warning("%s stopped on %s.", chore.__name__, type(error).__name__)
+                connection.close()
+        time.sleep(settings.RUN_SILENCE_SECONDS / 3)

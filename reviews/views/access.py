@@ -1,0 +1,54 @@
+"""The one gate in front of every page of an organisation."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
+from django.utils.cache import add_never_cache_headers, patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from ledger.models import Permission
+from reviews.services.actors import Actor, actor_for
+
+
+class MemberRequest(HttpRequest):
+    actor: Actor
+    htmx: HtmxDetails
+
+
+View = Callable[..., HttpResponseBase]
+
+
+def member_view(get: Permission | None = None, post: Permission | None = None) -> Callable[[View], View]:
+    """Names the permission that each method needs, and gives the view `request.actor`.
+
+    A visitor is sent to sign in, an outsider gets 404, and a role that may not gets 403.
+    """
+    needs = {method: need for method, need in {"GET": get, "HEAD": get, "POST": post}.items() if need}
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: MemberRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return _to_sign_in(request)
+            request.actor = actor_for(request.user, slug)
+            if request.method not in needs:
+                return HttpResponseNotAllowed(list(needs))
+            request.actor.require(needs[request.method])
+            response = view(request, **arguments)
+            add_never_cache_headers(response)
+            patch_vary_headers(response, ["HX-Request"])
+            return response
+
+        return guarded
+
+    return decorate
+
+
+def _to_sign_in(request: MemberRequest) -> HttpResponseBase:
+    if request.htmx:  # a plain redirect would put the sign-in page inside a fragment
+        return HttpResponseClientRedirect(redirect_to_login(request.htmx.current_url_abs_path or "/").url)
+    return redirect_to_login(request.get_full_path())
