@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ),
                 ("minimum_amount", models.PositiveBigIntegerField(default=0)),
                 ("approval_amount", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("is_demo", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
