@@ -1,8 +1,11 @@
+from ledger.models.credentials import ApiToken, Invitation, ResetLink
 from ledger.models.payments import Payment, Relisting, Vendor
 from ledger.models.people import Membership, Organisation, Permission, Role, User
 from ledger.models.registers import Layout, Register
 
 __all__ = [
+    "ApiToken",
+    "Invitation",
     "Layout",
     "Membership",
     "Organisation",
@@ -10,6 +13,7 @@ __all__ = [
     "Permission",
     "Register",
     "Relisting",
+    "ResetLink",
     "Role",
     "User",
     "Vendor",

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
@@ -19,6 +20,7 @@ class Organisation(models.Model):
     # them, so it is never parked, and always needs approval once an approval amount is set.
     minimum_amount = models.PositiveBigIntegerField(default=0)
     approval_amount = models.PositiveBigIntegerField(null=True, blank=True)
+    is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -53,8 +55,9 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
     is_active = models.BooleanField(default=True)
-    ledger_names = models.CharField(
-        max_length=200,
+    joined_at = models.DateTimeField(default=timezone.now)
+    deactivated_at = models.DateTimeField(null=True)
+    ledger_names = models.TextField(
         blank=True,
         help_text="How registers name this person under “entered by”, separated by semicolons.",
     )
