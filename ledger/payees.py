@@ -13,19 +13,20 @@ _UNACCENTED = str.maketrans(
 )
 # Anything but ASCII punctuation and the common marks of other scripts; \w would split on vowel signs.
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-¿\u2000-\u206f\u3000-\u3004\u3008-\u3011]+")
+_SPACED = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _ANOTHER_NAME = re.compile(
     r"\b(?:T/AS?|D/B/A|D\.B\.A|DBA|TRADING AS|DOING BUSINESS AS|[AF]/?K/?A|FORMERLY|(?<=LTD )TA)\b"
 )
 _NOTE = re.compile(
-    r"(?<=.)(?:\b(?:C/O|ATTN)\b.*|\bDO NOT USE\b.*|[(*]+ *(?:USE|OLD|NEW|DUP\w*|INACTIVE|CLOSED|BACS|ACH|EFT) *[-#\w]{0,2}\d* *(?:[)*]+|$))"
+    r"(?<=.)(?:\b(?:C/O|ATTN)\b.*|\bDO NOT USE\b.*"
+    r"|[(*]+ *(?:USE|OLD|NEW|DUP\w*|INACTIVE|CLOSED|BACS|ACH|EFT) *[-#\w]{0,2}\d* *(?:[)*]+|$))"
 )
 _PHRASES = re.compile(
     r"\b(?:COMMUNITY INTEREST|LIMITED LIABILITY|PUBLIC LIMITED) (?:COMPANY|CO|PARTNERSHIP)\b"
 )
 _SPECIAL = re.compile(r"[/(*]|DBA|D\.B|KA\b| AS |FORMERLY| TA |ATTN|NOT USE|INTEREST|LIABILITY|C LIMITED")
-_WITHHELD = re.compile(
-    r"REDACT|WITHHELD|ANONYMI[SZ]ED|\bONE[ -]?(?:TIME|OFF) (?:SUPP|VEND|PAY|CRED)|^[\WX_]*$"
-)
+_ONE_TIME = re.compile(r"ONE(?:TIME|OFF)(?:SUPPLIER|VENDOR|PAYEE|PAYMENT|CREDITOR)")
+_STAND_IN = vocabulary.WITHHOLDING | vocabulary.WITH_WITHHOLDING
 _POOL_CODE = re.compile(
     r"[\W\d]*(?:ONE.?(?:TIME|OFF)|SUNDRY|MISC|REFUNDS?|VARIOUS|OTV|CPD|N/?A$|NONE|UNKNOWN|REDACTED)(?![A-Z])"
 )
@@ -51,6 +52,10 @@ class Name(NamedTuple):
         """It stops where no whole name would."""
         return self.text.upper().endswith((" OF", " AND", " FOR", "&", " OF THE"))
 
+    @property
+    def ends_in_legal_form(self) -> bool:
+        return any(word not in vocabulary.JOINING and self.letters.endswith(word) for word in self.filler)
+
 
 def fold_name(text: str) -> str:
     """Upper case without accents or invisible characters."""
@@ -72,17 +77,15 @@ def read_names(text: str) -> list[Name]:
 
 def is_withheld(text: str) -> bool:
     """The field holds a stand-in, such as REDACTED or SUNDRY SUPPLIER, and not a name."""
-    folded = fold_name(text)
-    if _WITHHELD.search(folded):
-        return folded != "X"
-    words = set(
-        _WORD.findall(
-            folded.replace("N/A", "NA").replace("ONE TIME", "ONETIME").replace("ONE-TIME", "ONETIME")
-        )
-    )
-    return not words.isdisjoint(vocabulary.WITHHOLDING) and (
-        words - vocabulary.WITH_WITHHOLDING <= vocabulary.WITHHOLDING
-    )
+    words = _split(fold_name(text).replace("N/A", "NA"))
+    letters = "".join(words)
+    if "REDACT" in letters or "WITHHELD" in letters or (letters != "X" and not letters.strip("X")):
+        return True
+    if "ONE" in letters:
+        if _ONE_TIME.match(letters):
+            return True
+        words = " ".join(words).replace("ONE TIME", "ONETIME").replace("ONE OFF", "ONEOFF").split()
+    return _STAND_IN.issuperset(words) and not vocabulary.WITHHOLDING.isdisjoint(words)
 
 
 def repeats_code(text: str, code: str) -> bool:
@@ -95,7 +98,7 @@ def repeats_code(text: str, code: str) -> bool:
 
 def is_pool_code(code: str) -> bool:
     """The vendor code says that it is shared, as ONETIME does."""
-    return bool(_POOL_CODE.match(code.upper()))
+    return not code.isdigit() and bool(_POOL_CODE.match(code.upper()))
 
 
 def fold_tax_id(text: str) -> str | None:
@@ -114,11 +117,17 @@ def fold_address(text: str) -> str | None:
     return "".join(words) if exact else None
 
 
+def _split(folded: str) -> list[str]:
+    if folded.isascii():
+        return folded.encode().translate(_SPACED, b"'`").decode().split()
+    return _WORD.findall(folded.replace("'", "").replace("`", ""))
+
+
 def _tokens(folded: str) -> list[str]:
     """Words, with a run of single letters as one: W. W. and WW are the same."""
     tokens: list[str] = []
     in_run = False
-    for token in _WORD.findall(folded.replace("'", "").replace("`", "").replace("CO-OP", "COOP")):
+    for token in _split(folded.replace("CO-OP", "COOP")):
         single = len(token) == 1 and token.isalpha()
         if single and in_run:
             tokens[-1] += token
@@ -132,14 +141,25 @@ def _name(text: str, tokens: list[str]) -> Name:
     kept = [token for token in tokens if token not in _FILLER] or tokens[:]
     while len(kept) > 1 and kept[-1] in vocabulary.CLOSING_FORMS:
         kept.pop()
+    if len(kept) > 3 and ("(" in text or " - " in text):
+        kept = _without_own_initials(kept)
     if kept[-1] in ("I", "V", "X") and len(kept) > 1 and "," not in text:
         numeral = {"I": "1", "V": "5", "X": "10"}[kept[-1]]
         words = (*map(_standard, kept[:-1]), numeral)
     else:
         words = tuple(map(_standard, kept))
-    filler = tuple(token for token in tokens if token not in kept) if len(kept) < len(tokens) else ()
+    filler = tuple([token for token in tokens if token not in kept]) if len(kept) < len(tokens) else ()
     # Numbers keep their order: district 6-1 is not district 1-6.
-    return Name(text, "".join(tokens), words, filler, " ".join(sorted(words, key=_alphabetic)))
+    ordered = sorted(words) if min(words) >= "A" else sorted(words, key=_alphabetic)
+    return Name(text, "".join(tokens), words, filler, " ".join(ordered))
+
+
+def _without_own_initials(words: list[str]) -> list[str]:
+    """Some names give their short form too, before or after."""
+    for short, rest in ((words[0], words[1:]), (words[-1], words[:-1])):
+        if short == "".join(word[0] for word in rest):
+            return rest
+    return words
 
 
 def _alphabetic(word: str) -> str:

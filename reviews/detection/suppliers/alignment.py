@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
 
-from ledger.payee_words import JOINING, PUBLIC_BODIES
+from ledger.payee_words import JOINING, PUBLIC_BODIES, TITLES
 from ledger.payees import Name
 from reviews.detection.suppliers.rarity import Rarity
 from reviews.detection.suppliers.words import Match, is_marker, match_words
@@ -31,6 +31,9 @@ def align(a: Name, b: Name, rarity: Rarity) -> Alignment:
             found.only_a.append(word)
     if len(found.only_a) + len(found.only_b) > _MOST_WORDS:
         return found
+    if TITLES.isdisjoint(a.words) or TITLES.isdisjoint(b.words):
+        found.only_a = [word for word in found.only_a if word not in TITLES]
+        found.only_b = [word for word in found.only_b if word not in TITLES]
     if found.only_a and found.only_b:
         _pair_runs(found, found.only_a, found.only_b)
         _pair_runs(found, found.only_b, found.only_a)

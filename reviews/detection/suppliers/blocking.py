@@ -84,10 +84,15 @@ def _sharing_a_rare_word(names: Sequence[Name]) -> Indices:
     def combined(bits: list[int]) -> NDArray[np.uint64]:
         return np.bitwise_or.reduceat(np.array(bits, np.uint64)[coded], starts)
 
-    bits = {word: 1 << (ord(word[0]) * 11 + ord(word[:2][-1])) % 64 for word in numbers}
-    offered = combined(list(bits.values()))
+    # The low half of a mask is for first letters, and the high half for first and second together.
+    firsts = [1 << ord(word[0]) % 32 for word in numbers]
+    seconds = [1 << 32 + (ord(word[0]) * 11 + ord(word[:2][-1])) % 32 for word in numbers]
+    offered = combined(firsts) | combined(seconds)
     needed = combined(
-        [0 if word in OPTIONAL or _CONTRACTION.fullmatch(word) else bit for word, bit in bits.items()]
+        [
+            0 if word in OPTIONAL else first if _CONTRACTION.fullmatch(word) else first | second
+            for word, first, second in zip(numbers, firsts, seconds, strict=True)
+        ]
     )
     pairs = _within_blocks(coded, np.repeat(np.arange(len(names)), counts))
     a, b = pairs.T
@@ -95,14 +100,20 @@ def _sharing_a_rare_word(names: Sequence[Name]) -> Indices:
 
 
 def _sharing_an_outline(names: Sequence[Name]) -> Indices:
-    """For names with no rare word: how the words that matter begin."""
-    outlines = [
-        " ".join(sorted([word[:3] for word in name.words if len(word) > 1 and word not in OPTIONAL]))
-        or name.key
-        for name in names
-    ]
-    numbers = {outline: number for number, outline in enumerate(outlines)}
-    return _within_blocks(np.array([numbers[outline] for outline in outlines]), np.arange(len(names)))
+    """For names with no rare word: how the words that matter begin, or the initials alone."""
+    numbers: dict[str, int] = {}
+    outlines = []
+    for name in names:
+        words = name.key.replace("UE", "U").replace("OE", "O").replace("AE", "A").split()
+        beginnings = [word[:4] for word in words if len(word) > 1 and word not in OPTIONAL]
+        outline = "".join(beginnings) if len(beginnings) > 1 else name.key
+        outlines.append(numbers.setdefault(outline, len(numbers)))
+    owners = list(range(len(names)))
+    for at, name in enumerate(names):
+        if len(name.words) > 3 and (initials := "".join([word[0] for word in name.words])) in numbers:
+            owners.append(at)
+            outlines.append(numbers[initials])
+    return _within_blocks(np.array(outlines), np.array(owners))
 
 
 def _completions(names: Sequence[Name]) -> Iterator[tuple[int, int]]:

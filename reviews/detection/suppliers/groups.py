@@ -71,7 +71,7 @@ class Groups:
 
     def suppliers(self) -> dict[str, str]:
         """For each merged identity, the key of its group: a coded record's, where there is one."""
-        found = {}
+        found: dict[str, str] = {}
         for key, group in self._groups.items():
             if key not in found:
                 first = min(group.members, key=lambda member: (member.key != member.record, member.key))

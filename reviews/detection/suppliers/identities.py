@@ -1,6 +1,7 @@
 """Who is paid: a vendor record, or one named payee of a record that many share."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -13,7 +14,11 @@ from ledger.payee_words import COMMON
 from ledger.payees import Name
 
 DETAILS = ("tax_id", "bank_account", "address")
-_FOLD = {"tax_id": payees.fold_tax_id, "address": payees.fold_address, "bank_account": str}
+_FOLD: dict[str, Callable[[str], str | None]] = {
+    "tax_id": payees.fold_tax_id,
+    "address": payees.fold_address,
+    "bank_account": str,
+}
 
 # With this many codes behind withheld names, the payer evidently gives each person a code.
 _PERSONAL_CODES = 5

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from ledger.payee_words import COMMON, MARKERS, OPTIONAL, PUBLIC_BODIES, TITLES
+from ledger.payee_words import COMMON, LEGAL_FORMS, MARKERS, OPTIONAL, PUBLIC_BODIES, TITLES
 from ledger.payees import Name
 from reviews.detection.suppliers.alignment import Alignment, align
 from reviews.detection.suppliers.rarity import DISTINCTIVE, Rarity
@@ -43,6 +43,8 @@ def compare(a: Name, b: Name, rarity: Rarity) -> Likeness:
     if (len(a.letters), a.letters, a.key) > (len(b.letters), b.letters, b.key):
         a, b = b, a
     found = align(a, b, rarity)
+    if not (found.only_a or found.only_b) and _numbers(a) != _numbers(b):
+        return Likeness(_APART, Kind.SEPARATE)
     likeness = _weigh(found, rarity)
     if likeness.score < _CUT and (cut := _as_cut(a, b, found, rarity)) and cut.score > likeness.score:
         return cut
@@ -119,6 +121,9 @@ def _as_cut(short: Name, long: Name, found: Alignment, rarity: Rarity) -> Likene
     """Read one name as the beginning of the other."""
     if not long.letters.startswith(short.letters):
         return _as_respelt_cut(short, long, found, rarity)
+    rest = long.letters[len(short.letters) :]
+    if rest and rarity.is_cut(long) and any(form.startswith(rest) for form in LEGAL_FORMS):
+        return Likeness(_CUT, Kind.CUT)
     last = short.words[-1]
     mid_word = last not in long.words
     if mid_word and (last[-1].isdigit() or last in MARKERS):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, islice, product
 
+from ledger.payees import Name
 from reviews.detection.results import Options
 from reviews.detection.suppliers.groups import TOLD_APART, Groups
 from reviews.detection.suppliers.identities import Identity
@@ -33,7 +34,7 @@ class Linker:
     def __init__(self, identities: Collection[Identity], options: Options) -> None:
         self._identities = sorted(identities, key=lambda one: (not one.coded, -one.rows, one.key))
         self._options = options
-        rows: Counter = Counter()
+        rows: Counter[Name] = Counter()
         for identity in self._identities:
             for name, count in identity.names.items():
                 rows[name] += count
@@ -118,18 +119,26 @@ class Linker:
             for key in {standard.get(name.key, name.key) for name in identity.names}:
                 bearers[key].append(identity)
         shared = [(key, found) for key, found in bearers.items() if len(found) > 1]
-        # Records that go by nothing else come first: theirs is the better claim to a name.
-        for key, found in sorted(shared, key=lambda item: (max(len(one.names) for one in item[1]), item[0])):
+        # A record with two names can be linked by only one: its main one, unless many names extend that.
+        extended = Counter(found.lesser.key for found in self._spellings.resemblances)
+        shared.sort(key=lambda item: (extended[item[0]] > 2, -self._least_share(*item), item[0]))
+        for key, found in shared:
             firsts = found[:1]
             for identity in found[1:]:
                 if not any(self._join_namesake(first, identity, key) for first in firsts[:_MOST_COMPARED]):
                     firsts.append(identity)
 
+    def _spelt(self, identity: Identity, key: str) -> list[Name]:
+        """Its spellings of one standard name."""
+        return [name for name in identity.names if self._spellings.standard.get(name.key, name.key) == key]
+
+    def _least_share(self, key: str, bearers: list[Identity]) -> float:
+        return min(sum(one.names[name] for name in self._spelt(one, key)) / one.rows for one in bearers)
+
     def _join_namesake(self, a: Identity, b: Identity, key: str) -> bool:
         likeness, why = self._likeness(a, b)
-        standard = self._spellings.standard
-        shared = [name for name in b.names if standard.get(name.key, name.key) == key]
-        if a.coded and b.coded and all(map(self.rarity.is_vague, shared)):
+        vague = any(all(map(self.rarity.is_vague, self._spelt(one, key))) for one in (a, b))
+        if vague and a.coded and b.coded:
             self._doubts.append(
                 Finding(a, b, NEAR, f"{why}, but the name is cut short before it says whose it is")
             )

@@ -77,17 +77,19 @@ def name_similarity(names_a: Names, names_b: Names, rarity: Rarity | None = None
 
 
 def _suppliers(identities: Identities, merged: dict[str, str]) -> pl.DataFrame:
-    rows: dict[str, tuple[str, str | None, str, bool]] = {}
-    for record, payee, pooled in identities.parties.select("record", "payee", "pooled").iter_rows():
-        if record is not None and record not in rows:
-            label = None if pooled else identities.by_key[record].label
-            rows[record] = (record, label or payee, merged.get(record, record), pooled)
-    return pl.DataFrame([rows[record] for record in sorted(rows)], schema=SUPPLIER_SCHEMA, orient="row")
+    """A record is named as it is most often paid; a pooled one is its own supplier."""
+    records = identities.parties.drop_nulls("record").unique("record", keep="first").sort("record")
+    keys = records["record"].to_list()
+    labels = [identity.label if (identity := identities.by_key.get(key)) else None for key in keys]
+    return records.with_columns(
+        name=pl.coalesce(pl.Series(labels, dtype=pl.String), "payee"),
+        supplier=pl.Series([merged.get(key, key) for key in keys], dtype=pl.String),
+    ).select(SUPPLIER_SCHEMA.names())
 
 
 def _look_alikes(findings: list[Finding], groups: Groups) -> pl.DataFrame:
     rows = [
-        (*sorted((f.a.record, f.b.record)), f.score, groups.together(f.a, f.b), f.why)
+        (min(f.a.record, f.b.record), max(f.a.record, f.b.record), f.score, groups.together(f.a, f.b), f.why)
         for f in findings
         if f.a.record != f.b.record
     ]

@@ -41,7 +41,7 @@ def match_words(a: str, b: str, rarity: Rarity, place: bool) -> Match | None:
     if edits == 1:
         return _one_edit(short, long, rarity, place)
     if LCSseq.similarity(short, long) == len(short):
-        return _shortened(short, long, rarity)
+        return _shortened(short, long, rarity, place)
     if edits == 2 and len(short) >= 8:
         return Match.SLIP if (a in COMMON) != (b in COMMON) else Match.DOUBTFUL
     return None
@@ -54,9 +54,9 @@ def _one_edit(short: str, long: str, rarity: Rarity, place: bool) -> Match | Non
     real_words = rarity.is_word(short) + rarity.is_word(long)
     if len(long) <= 3 or (len(long) < 7 and not long.isascii()):
         return None if replaced else Match.DOUBTFUL
-    if long in COMMON and short not in COMMON and not replaced:
+    if long in COMMON and not replaced and (len(long) > 4 or real_words == 1):
         return Match.SLIP
-    if real_words == 1 and len(long) > 4 and (short in COMMON or long in COMMON):
+    if real_words == 1 and len(long) > 4 and (long in COMMON or (short in COMMON and not place)):
         return Match.SLIP
     if real_words == 2:
         return None if replaced else Match.DOUBTFUL
@@ -67,7 +67,7 @@ def _one_edit(short: str, long: str, rarity: Rarity, place: bool) -> Match | Non
     return Match.SLIP if len(long) + real_words >= (6 if replaced else 5) else Match.DOUBTFUL
 
 
-def _shortened(short: str, long: str, rarity: Rarity) -> Match | None:
+def _shortened(short: str, long: str, rarity: Rarity, place: bool) -> Match | None:
     """`short` is `long` with letters left out."""
     if _UMLAUT.sub("", long) == short:
         return Match.SLIP
@@ -76,8 +76,10 @@ def _shortened(short: str, long: str, rarity: Rarity) -> Match | None:
     squeezed = len(short) >= 6 and short[:3] == long[:3] and short[-1] == long[-1]
     if not (begins or skeleton or squeezed):
         return None
-    if short in COMMON:
+    if short in COMMON and (short, long) != ("CO", "COUNTY"):
         return Match.DOUBTFUL
-    if long in COMMON or (rarity.is_word(long) and len(long) >= 9):
+    if long in COMMON or (
+        len(long) >= 8 and rarity.is_word(long) and not place and not rarity.is_word(short)
+    ):
         return Match.SHORTENED
     return Match.SHORTENED if len(short) >= 4 and not begins and not rarity.is_word(short) else Match.DOUBTFUL
