@@ -10,12 +10,12 @@ from celery.signals import worker_ready
 from django.conf import settings
 from django.db import connection
 
-from reviews.services import worker
+from reviews.services import rules, worker
 
 logger = logging.getLogger(__name__)
 
 # What each worker does every few seconds, beside its tasks. Each is safe on many workers at once.
-CHORES = [worker.sweep]
+CHORES = [worker.check_in, worker.sweep, rules.lapse_expired]
 
 
 @shared_task(name="reviews.work")

@@ -8,8 +8,8 @@ import tempfile
 os.environ["DUPPAY_DATA_DIR"] = tempfile.mkdtemp(prefix="duppay-test-")
 atexit.register(shutil.rmtree, os.environ["DUPPAY_DATA_DIR"], ignore_errors=True)
 
-from duppay_site.settings import *  # noqa: F403
-from duppay_site.settings import DATA_DIR, DATABASES
+from duppay_site.settings import *  # noqa: E402, F403
+from duppay_site.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # A file, not memory: threads then share it and lock it as they do in use.
 _on_sqlite = DATABASES["default"]["ENGINE"].endswith("sqlite3")

@@ -51,7 +51,7 @@ class Asked:
         return any((pair_id, "b" if side == "a" else "a") in on_b for pair_id, side in on_a)
 
     def _join_listings(self, payments: Payments) -> None:
-        """A file imported again with other choices, or an export with a new spelling, lists the same payments."""
+        """A file read again with other choices, or exported with new spellings, has the same payments."""
         registers = Register.objects.filter(pk__in={payment.register_id for payment in payments.values()})
         files = {
             pk: (sha256, sheet)

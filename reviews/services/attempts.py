@@ -51,6 +51,9 @@ class Attempt:
     @contextmanager
     def beating(self) -> Iterator[None]:
         """Show that the worker lives, even in the middle of a long step."""
+        if connection.in_atomic_block:  # nobody else can see the run yet, and a beat would only wait
+            yield
+            return
         over = threading.Event()
         heart = threading.Thread(target=self._beat, args=[over], daemon=True)
         heart.start()

@@ -23,5 +23,13 @@ ACTIONS = {
     "pair.undone": "Undid a step",
     "pair.reopened": "Reopened a pair",
     "pair.retired": "Retired a pair",
+    "pair.hidden": "Hid a pair under a rule",
+    "pair.unhidden": "Opened a pair that a rule had hidden",
+    "rule.added": "Added a rule",
+    "rule.ended": "Ended a rule",
+    "supplier.judged": "Said whether two vendor records are one supplier",
+    "vendors.imported": "Imported a vendor master file",
+    "suppliers.exported": "Exported the supplier clean-up list",
+    "register.downloaded": "Downloaded an original file",
     "pair.revived": "Brought back a retired pair",
 }

@@ -58,3 +58,12 @@ def move(actor: Actor, pair: Pair, state: str, action: str, before: dict[str, An
     reshare(actor.organisation, {pair.excess_id, before["excess_payment"]})
     pair.refresh_from_db(fields=["exposure"])
     audit.record(actor, action, pair, before=before, after=standing(pair), **data)
+
+
+def shift(pair: Pair, state: str, action: str, why: str = "", **data: Any) -> audit.Entry:
+    """Move an undecided pair for a run or a rule. The caller records the entries and shares out exposure."""
+    before = standing(pair)
+    pair.state, pair.state_note, pair.decision = state, why, None
+    pair.version += 1
+    pair.save(update_fields=["state", "state_note", "decision", "version", "rule"])
+    return audit.Entry(action, pair, before, standing(pair), {"why": why, **data})

@@ -11,16 +11,28 @@ from reviews.services import audit
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
 from reviews.services.exposure import reshare
-from reviews.services.pair_changes import standing
+from reviews.services.pair_changes import shift
+from reviews.services.rules import apply_rules
 
 State = Pair.State
 
 BATCH_PAIRS = 1_000
 # What a later run may know better about a pair that nobody has decided.
-_REFRESHED = [
-    Pair._meta.get_field(name)
-    for name in ["a", "b", "a_lines", "b_lines", "a_amount", "b_amount", "why", "supplier", "payee", "paid_on", "cost_centre", "source", "reason", "tier", "score", "evidence", "group", "incident", "priority", "excess", "claim", "credited", "proposed_run", "unpaid"]
-]
+_SIDES = (
+    "a",
+    "b",
+    "a_lines",
+    "b_lines",
+    "a_amount",
+    "b_amount",
+    "supplier",
+    "payee",
+    "paid_on",
+    "cost_centre",
+)
+_JUDGEMENT = ("source", "reason", "why", "tier", "score", "evidence", "group", "incident", "priority")
+_MONEY = ("excess", "claim", "credited", "proposed_run", "unpaid")
+_REFRESHED = [column for column in Pair._meta.fields if column.name in _SIDES + _JUDGEMENT + _MONEY]
 
 
 @dataclass
@@ -71,15 +83,17 @@ def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[
         pk for pk, version in pairs.values_list("pk", "version") if changes.versions.get(pk) == version
     }
     _refresh([pair for pair in changes.refreshed if pair.pk in untouched])
-    moves = [(pair, State.OPEN, "") for pair in changes.revived]
-    moves += [(pair, State.RETIRED, retire[pair.pk]) for pair in changes.unfound if pair.pk in retire]
-    entries = [_move(pair, state, why) for pair, state, why in moves if pair.pk in untouched]
+    revived = [pair for pair in changes.revived if pair.pk in untouched]
+    retired = [pair for pair in changes.unfound if pair.pk in retire and pair.pk in untouched]
+    entries = [shift(pair, State.OPEN, "pair.revived") for pair in revived]
+    entries += [shift(pair, State.RETIRED, "pair.retired", retire[pair.pk]) for pair in retired]
     audit.append(attempt.organisation, attempt.actor.name, entries)
     new = Pair.with_unpublished.filter(organisation=attempt.organisation, published=False).update(
         published=True
     )
+    apply_rules(attempt.actor)
     reshare(attempt.organisation)
-    return {"new": new, "retired": sum(entry.action == "pair.retired" for entry in entries)}
+    return {"new": new, "retired": len(retired)}
 
 
 def _identity(pair: Pair) -> tuple[str, str]:
@@ -117,17 +131,3 @@ def _refresh(pairs: list[Pair]) -> None:
         cursor.executemany(
             f"UPDATE {Pair._meta.db_table} SET {assignments}, exposure = 0 WHERE id = %s", rows
         )
-
-
-def _move(pair: Pair, state: str, why: str) -> audit.Entry:
-    before = standing(pair)
-    pair.state, pair.state_note, pair.version, pair.decision, pair.rule = (
-        state,
-        why,
-        pair.version + 1,
-        None,
-        None,
-    )
-    pair.save(update_fields=["state", "state_note", "version", "decision", "rule"])
-    action = "pair.retired" if state == State.RETIRED else "pair.revived"
-    return audit.Entry(action, pair, before, standing(pair), {"why": why})

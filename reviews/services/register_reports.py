@@ -13,6 +13,7 @@ import polars as pl
 from ledger.models import Layout, Register
 from ledger.money import decimal_string
 from ledger.reading import ReadError, Reading, ReadOptions, read_register
+from ledger.reading.arguments import doubts
 
 # Choices that hold for every file of a layout. A typed count or total belongs to one file.
 REMEMBERED = ("columns", "date_order", "decimal_mark", "payments_are")
@@ -97,6 +98,7 @@ def describe(reading: Reading) -> dict[str, Any]:
         "questions": [asdict(question) for question in reading.questions],
         "controls": [asdict(control) | {"agrees": control.agrees} for control in reading.controls],
         "notes": reading.notes,
+        "doubts": doubts(reading),
         "in_doubt": reading.in_doubt,
     }
 

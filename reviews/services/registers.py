@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.core.files import File
+from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 from ledger.reading.limits import MAX_FILE_BYTES
@@ -41,11 +42,12 @@ def upload(
     options: Mapping[str, Any] | None = None,
     lists_lines: bool | None = None,
     preview: bool = False,
+    accept: bool = False,
 ) -> list[Upload]:
     """Keep a file, or each file in a zip, and start reading it.
 
-    With `preview` it then waits for a person. Without, it is imported unless something is in doubt.
-    `options` are attributes of `ReadOptions`.
+    With `preview` it then waits for a person. Without, it is imported unless something is in doubt,
+    and `accept` says beforehand that doubts are no bar. `options` are attributes of `ReadOptions`.
     """
     actor.require(Permission.MANAGE)
     if kind not in Register.Kind.values:
@@ -59,10 +61,12 @@ def upload(
             raise InputError(f"{name} is over {MAX_FILE_BYTES // 2**20:,} MB. Export it in parts, by month.")
         members = Path(folder) / "members"
         members.mkdir()
-        return [_receive(actor, p, n, template, preview) for n, p in unpack(path, name, members)]
+        return [_receive(actor, p, n, template, preview, accept) for n, p in unpack(path, name, members)]
 
 
-def _receive(actor: Actor, path: Path, name: str, template: dict[str, Any], preview: bool) -> Upload:
+def _receive(
+    actor: Actor, path: Path, name: str, template: dict[str, Any], preview: bool, accept: bool
+) -> Upload:
     register = Register(organisation=actor.organisation, uploaded_by=actor.user, **template)
     register.name, register.size = name.replace("\0", "")[-255:], path.stat().st_size
     with path.open("rb") as file:
@@ -75,9 +79,10 @@ def _receive(actor: Actor, path: Path, name: str, template: dict[str, Any], prev
         if earlier := _same_file(register):
             register.file.delete(save=False)
             return Upload(earlier, repeat=True)
+        _discard_earlier_tries(actor, register)
         register.save()
         audit.record(actor, "register.uploaded", register, **importing.file_facts(register))
-        _go_on(actor, register, preview)
+        _go_on(actor, register, preview, accept)
     return Upload(register, repeat=False)
 
 
@@ -93,18 +98,29 @@ def _same_file(register: Register) -> Register | None:
     return next((r for r in same if sheet in {None, r.report.get("sheet"), r.options.get("sheet")}), None)
 
 
+def _discard_earlier_tries(actor: Actor, register: Register) -> None:
+    """The same file sent again, perhaps with other choices, takes the place of one that is still waiting."""
+    same = Register.objects.filter(
+        organisation=actor.organisation, sha256=register.sha256, kind=register.kind
+    )
+    for earlier in same.filter(state__in=[State.NEEDS_CONFIRMATION, State.FAILED]):
+        discard(actor, earlier.pk)
+
+
 def _read_if_small(register: Register) -> None:
     register.state = State.READING
     if register.size <= READ_AT_ONCE_BYTES:
         importing.read_for_preview(register)
 
 
-def _go_on(actor: Actor, register: Register, preview: bool) -> None:
+def _go_on(actor: Actor, register: Register, preview: bool, accept: bool = False) -> None:
     """Queue whatever a register needs next, if that is not a person."""
-    if register.state == State.READING and preview:
+    unread = register.state == State.READING
+    clear = register.state == State.NEEDS_CONFIRMATION and (accept or not register.report["in_doubt"])
+    if unread and preview:
         runs.queue(actor, Run.Kind.READ, register)
-    elif register.state == State.READING or (register.state == State.NEEDS_CONFIRMATION and not preview and not register.report["in_doubt"]):
-        _start_import(actor, register, confirmed=False)
+    elif (unread or clear) and not preview:
+        _start_import(actor, register, confirmed=accept)
 
 
 def _start_import(actor: Actor, register: Register, *, confirmed: bool) -> None:
@@ -146,7 +162,7 @@ def discard(actor: Actor, register_id: int) -> Register:
     with audit.writing(actor.organisation):
         register = _load_in(actor, register_id, State.NEEDS_CONFIRMATION, State.FAILED)
         _change_state(actor, register, State.DISCARDED)
-    register.file.storage.delete(register.file.name)
+        transaction.on_commit(lambda: register.file.storage.delete(register.file.name))
     return register
 
 

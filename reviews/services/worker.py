@@ -8,6 +8,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 from django.conf import settings
+from django.core.cache import cache
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import Case, When
@@ -24,6 +25,7 @@ from reviews.services.attempts import Attempt, SupersededError
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
+_SEEN = "worker-seen"
 
 # What does each kind of run, as a dotted path, so that apps above this one can add theirs.
 # A handler ends by calling `Attempt.finish`, and must be safe to start again from the top.
@@ -43,14 +45,28 @@ def work(organisation_id: int) -> None:
         _perform(Attempt(run))
 
 
-def sweep() -> None:
-    """Put back runs whose worker has gone silent, and nudge again for those that nobody took."""
+def check_in() -> None:
+    cache.set(_SEEN, True, timeout=2 * settings.RUN_SILENCE_SECONDS)
+
+
+def any_alive() -> bool:
+    """Whether some worker has checked in lately."""
+    return bool(cache.get(_SEEN))
+
+
+def put_back_silent() -> None:
+    """Queue again the runs whose worker has stopped."""
     long_ago = timezone.now() - timedelta(seconds=settings.RUN_SILENCE_SECONDS)
     silent = Run.objects.filter(state=Run.State.RUNNING, heartbeat_at__lt=long_ago)
     for run in silent.select_related("organisation"):
         with audit.writing(run.organisation):
             if silent.filter(pk=run.pk, lease=run.lease).exists():
                 _try_later(run, "The worker stopped before it finished. It may have run out of memory.")
+
+
+def sweep() -> None:
+    """Resume interrupted runs, and nudge again for those whose message was lost."""
+    put_back_silent()
     busy = Run.objects.filter(state=Run.State.RUNNING).values("organisation")
     waiting = Run.objects.filter(state=Run.State.QUEUED).exclude(organisation__in=busy)
     for organisation_id in set(waiting.values_list("organisation", flat=True)):

@@ -1,6 +1,7 @@
 """Filters and tags that every template has."""
 
 from datetime import date, datetime
+from decimal import Decimal
 
 from django import template
 from django.template import Context
@@ -17,6 +18,12 @@ register = template.Library()
 @register.filter
 def money(amount: int | None, currency: str) -> str:
     return "" if amount is None else amounts.display(amount, currency).replace("-", "−")
+
+
+@register.filter
+def grouped(number: Decimal | str) -> str:
+    """A plain decimal with its thousands marked, and every decimal kept."""
+    return f"{Decimal(number):,f}".replace("-", "−")
 
 
 @register.filter

@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from reviews.views import register, registers, runs
+
+urlpatterns = [
+    path("registers/", registers.index, name="registers"),
+    path("registers/import-ready/", registers.import_ready, name="import_ready_registers"),
+    path("registers/<int:register_id>/", register.detail, name="register"),
+    path("registers/<int:register_id>/import/", register.confirm, name="import_register"),
+    path("registers/<int:register_id>/discard/", register.discard, name="discard_register"),
+    path("registers/<int:register_id>/withdraw/", register.withdraw, name="withdraw_register"),
+    path("registers/<int:register_id>/lines/", register.say_lines, name="register_lines"),
+    path("registers/<int:register_id>/original/", register.original, name="register_original"),
+    path("registers/<int:register_id>/skipped/", register.skipped_rows, name="register_skipped"),
+    path("runs/", runs.index, name="runs"),
+    path("runs/<int:run_id>/", runs.detail, name="run"),
+    path("runs/<int:run_id>/cancel/", runs.cancel, name="cancel_run"),
+    path("runs/<int:run_id>/retry/", runs.retry, name="retry_run"),
+]

@@ -1,0 +1,3 @@
+from duppay_site.entry import main
+
+main()

@@ -1,0 +1,39 @@
+import os
+import sys
+import threading
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from duppay_site.celery import app
+from ledger.commands import DupPayCommand
+
+
+class Command(DupPayCommand):
+    help = "Run one Celery worker. Start as many as you like, on any machine with the same settings."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--until-input-closes", action="store_true", help=SUPPRESS)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["until_input_closes"]:
+            threading.Thread(target=_exit_with_parent, daemon=True).start()
+        os.environ.setdefault("C_FORCE_ROOT", "1")  # the warning is about pickle, which is never accepted
+        # Solo, because Polars hangs in a forked child, and already uses every core.
+        app.Worker(
+            pool_cls="solo",
+            hostname=f"duppay-{os.getpid()}@%h",
+            loglevel=settings.LOG_LEVEL,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+
+def _exit_with_parent() -> None:
+    """`serve` holds the other end of standard input, which closes even if `serve` is killed."""
+    while os.read(sys.stdin.fileno(), 1024):
+        pass
+    os._exit(0)

@@ -1,0 +1,114 @@
+"""The form on which a person corrects how a file is read."""
+
+from typing import Any
+
+from django import forms
+
+from ledger.models import Register
+from ledger.reading import FIELD_LABELS
+
+_WORK_IT_OUT = ("", "Work it out")
+LINE_CHOICES = [_WORK_IT_OUT, ("yes", "Lines: an invoice may have several rows"), ("no", "Whole payments")]
+LINE_ANSWERS = {"": None, "yes": True, "no": False}
+
+
+def line_answer(lists_lines: bool | None) -> str:
+    return next(answer for answer, value in LINE_ANSWERS.items() if value is lists_lines)
+
+
+class ReadingForm(forms.Form):
+    sheet = forms.ChoiceField(required=False)
+    date_order = forms.ChoiceField(
+        label="Dates",
+        required=False,
+        choices=[_WORK_IT_OUT, ("dmy", "Day first: 31/01/2025"), ("mdy", "Month first: 01/31/2025")],
+    )
+    decimal_mark = forms.ChoiceField(
+        label="Amounts", required=False, choices=[_WORK_IT_OUT, (".", "1,234.50"), (",", "1.234,50")]
+    )
+    payments_are = forms.ChoiceField(
+        label="Payments are shown as",
+        required=False,
+        choices=[_WORK_IT_OUT, ("positive", "Positive amounts"), ("negative", "Negative amounts")],
+    )
+    currency = forms.RegexField(
+        r"^[A-Za-z]{3}$",
+        label="Currency, if the file names none",
+        required=False,
+        error_messages={"invalid": "Give three letters, such as USD or EUR."},
+    )
+    lists_lines = forms.ChoiceField(label="Rows are", required=False, choices=LINE_CHOICES)
+    expected_count = forms.IntegerField(label="Number of payments expected", required=False, min_value=0)
+    expected_total = forms.RegexField(
+        r"^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$",
+        label="Total expected",
+        required=False,
+        error_messages={"invalid": "Write the total like 1234.50."},
+    )
+
+    def __init__(self, register: Register, data: Any = None) -> None:
+        self.register = register
+        self.understood = register.report.get("columns", {}) | register.options.get("columns", {})
+        initial = register.options | {f"column_{field}": header for field, header in self.understood.items()}
+        super().__init__(data, initial=initial | {"lists_lines": line_answer(register.lists_lines)})
+        self.fields["currency"].widget.attrs["placeholder"] = register.organisation.currency
+        sheets = register.report.get("sheets", [])
+        if len(sheets) > 1:
+            choices = [
+                _WORK_IT_OUT,
+                *zip(sheets, sheets, strict=True),
+                ("*", "Every sheet that holds payments"),
+            ]
+            self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
+        else:
+            del self.fields["sheet"]
+        headers = register.report.get("headers", [])
+        none = ("", "None" if "columns" in register.report else "Work it out")
+        for field, label in FIELD_LABELS.items() if headers else ():
+            choices = [none, *zip(headers, headers, strict=True)]
+            self.fields[f"column_{field}"] = forms.ChoiceField(label=label, required=False, choices=choices)
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("column_")]
+
+    def value_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.startswith("column_")]
+
+    def choices(self) -> tuple[dict[str, Any], bool | None]:
+        """The reading options, and whether the file lists lines."""
+        data = dict(self.cleaned_data)
+        lists_lines = LINE_ANSWERS[data.pop("lists_lines")]
+        columns = dict(self.register.options.get("columns", {}))
+        for field in FIELD_LABELS:
+            header = data.pop(f"column_{field}", "")
+            if header != self.understood.get(field, ""):  # what a person left alone is still worked out
+                columns[field] = header
+        if data.get("sheet", "") != self.register.options.get("sheet", ""):
+            columns = {}  # they named another sheet's columns
+        data |= {
+            "currency": data["currency"].upper(),
+            "expected_total": data["expected_total"].replace(",", ""),
+        }
+        options = {name: value for name, value in data.items() if value not in {"", None}}
+        return options | ({"columns": columns} if columns else {}), lists_lines
+
+
+class AnswersForm(forms.Form):
+    """The questions that a file leaves open. None is answered beforehand."""
+
+    def __init__(self, register: Register, data: Any = None) -> None:
+        super().__init__(data, prefix="answer")
+        self.register = register
+        for question in register.report.get("questions", []):
+            choices = [(value or "-", label) for value, label in question["choices"].items()]
+            self.fields[question["option"]] = forms.ChoiceField(
+                label=question["text"], choices=choices, widget=forms.RadioSelect
+            )
+
+    def choices(self) -> tuple[dict[str, Any], bool | None]:
+        options = dict(self.register.options)
+        for option, answer in self.cleaned_data.items():
+            name, _, field = option.partition(".")
+            answer = "" if answer == "-" else answer
+            options[name] = options.get(name, {}) | {field: answer} if field else answer
+        return options, self.register.lists_lines

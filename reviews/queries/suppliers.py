@@ -1,0 +1,50 @@
+"""Vendor records that look like one supplier, with what people have said about them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from ledger.models import Organisation, Vendor
+from reviews.models import LookAlike, SupplierJudgement
+from reviews.models.findings import current_run
+
+
+@dataclass(frozen=True)
+class TwoRecords:
+    a: Vendor
+    b: Vendor
+    source: LookAlike | SupplierJudgement
+
+
+def unjudged(organisation: Organisation, search: str = "") -> QuerySet[LookAlike]:
+    judged = judgements(organisation).filter(record_a=OuterRef("record_a"), record_b=OuterRef("record_b"))
+    alike = LookAlike.objects.filter(
+        _naming(organisation, search), ~Exists(judged), run=current_run(organisation)
+    )
+    return alike.order_by("-linked", "-score", "id")
+
+
+def judgements(organisation: Organisation, search: str = "") -> QuerySet[SupplierJudgement]:
+    judged = SupplierJudgement.objects.filter(_naming(organisation, search), organisation=organisation)
+    return judged.select_related("by").order_by("-at")
+
+
+def _naming(organisation: Organisation, search: str) -> Q:
+    if not search:
+        return Q()
+    named = Vendor.objects.filter(
+        Q(name__icontains=search) | Q(code__iexact=search), organisation=organisation
+    )
+    return Q(record_a__in=named.values("key")) | Q(record_b__in=named.values("key"))
+
+
+def with_vendors(
+    organisation: Organisation, rows: Iterable[LookAlike | SupplierJudgement]
+) -> list[TwoRecords]:
+    rows = list(rows)
+    keys = {key for row in rows for key in (row.record_a, row.record_b)}
+    vendors = Vendor.objects.filter(organisation=organisation)
+    by_key = {vendor.key: vendor for vendor in (vendors.filter(key__in=keys) if len(keys) < 900 else vendors)}
+    both_known = (row for row in rows if row.record_a in by_key and row.record_b in by_key)
+    return [TwoRecords(by_key[row.record_a], by_key[row.record_b], row) for row in both_known]

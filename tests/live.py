@@ -1,0 +1,98 @@
+"""Real DupPay processes on a scratch installation, for tests that need a server, worker or broker."""
+
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg
+
+PATIENCE = 120  # seconds; generous, since it only bounds a failure
+
+
+def wait_for(condition, what, patience=PATIENCE):
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.1)
+    return result
+
+
+class Installation:
+    """A data folder, and its own database and queue where DATABASE_URL and CELERY_BROKER_URL are set."""
+
+    def __init__(self, folder, **variables):
+        self.folder = folder
+        self.name = f"duppay_live_{secrets.token_hex(4)}"
+        self.processes = []
+        self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.env |= {"DUPPAY_DATA_DIR": str(folder / "data"), "DUPPAY_QUEUE": self.name, **variables}
+        self.server_url = self.env.get("DATABASE_URL")
+        if self.server_url:
+            self.on_database_server(f"CREATE DATABASE {self.name}")
+            self.env["DATABASE_URL"] = urlsplit(self.server_url)._replace(path=f"/{self.name}").geturl()
+        folder.mkdir(exist_ok=True)
+
+    def on_database_server(self, statement):
+        with psycopg.connect(self.server_url, autocommit=True) as connection:
+            connection.execute(statement)
+
+    def run(self, *arguments, check=True):
+        """Run `duppay ARGUMENTS` to its end."""
+        command = [sys.executable, "-m", "duppay_site", *map(str, arguments)]
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=PATIENCE)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def python(self, code):
+        """Run code with Django set up on this installation, and return what it prints."""
+        return self.run("shell", "--no-imports", "--command", code).stdout.strip()
+
+    def start(self, *arguments, **variables):
+        """Start `duppay ARGUMENTS` in a process group of its own. Its output goes to `process.log`."""
+        log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "duppay_site", *arguments],
+                env=self.env | variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def serve(self, *arguments, **variables):
+        """Start `serve`, and set `url` and, for the demo, `passwords` by user name."""
+        process = self.start("serve", "--port", "0", *arguments, **variables)
+        wait_for(lambda: "Ctrl-C" in process.log.read_text() or process.poll() is not None, "serve")
+        printed = process.log.read_text()
+        assert process.poll() is None, printed
+        self.url = re.search(r"DupPay is at (\S+)/", printed)[1]
+        self.passwords = dict(re.findall(r"(demo-\w+) +(\w+)$", printed, re.MULTILINE))
+        return process
+
+    def api(self, slug, token):
+        base = f"{self.url}/api/v1/organisations/{slug}/"
+        return httpx.Client(base_url=base, headers={"Authorization": f"Token {token}"}, timeout=PATIENCE)
+
+    @staticmethod
+    def kill(process):
+        """As a power cut would: the process and all that it started."""
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def close(self):
+        for process in self.processes:
+            self.kill(process)
+        if self.server_url:
+            self.on_database_server(f"DROP DATABASE {self.name} WITH (FORCE)")
