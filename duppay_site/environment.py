@@ -5,6 +5,8 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
@@ -30,6 +32,24 @@ def number(name: str, default: int) -> int:
     if not value.isdecimal():
         raise ImproperlyConfigured(f"{name} is “{value}”. Set it to a whole number.")
     return int(value)
+
+
+def openid_providers() -> list[dict[str, Any]]:
+    """The OpenID Connect provider, as allauth wants it, if one is set."""
+    names = ["DUPPAY_OIDC_ISSUER", "DUPPAY_OIDC_CLIENT_ID", "DUPPAY_OIDC_CLIENT_SECRET"]
+    issuer, client_id, secret = values = [text(name) for name in names]
+    if not any(values):
+        return []
+    if not all(values):
+        raise ImproperlyConfigured(f"{names[values.index('')]} is not set. Set all of {', '.join(names)}.")
+    address = urlsplit(issuer)
+    on_this_machine = address.scheme == "http" and address.hostname in {"127.0.0.1", "localhost", "::1"}
+    if address.scheme != "https" and not on_this_machine:
+        raise ImproperlyConfigured(f"DUPPAY_OIDC_ISSUER is “{issuer}”. Set it to an https address.")
+    provider = {"provider_id": "sso", "name": text("DUPPAY_OIDC_NAME", "single sign-on")}
+    return [
+        provider | {"client_id": client_id, "secret": secret, "settings": {"server_url": issuer.rstrip("/")}}
+    ]
 
 
 def data_folder() -> Path:

@@ -44,9 +44,14 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "csp",
     "django_filters",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 
@@ -112,7 +117,13 @@ if _database["ENGINE"].endswith("sqlite3"):
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Sign-in limits need a cache that every process shares.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "duppay_cache"}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "duppay_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},  # a full cache forgets failed sign-ins
+    }
+}
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
@@ -141,7 +152,54 @@ AUTH_USER_MODEL = "ledger.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+]
+ACCOUNT_ADAPTER = "reviews.accounts.adapters.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {
+    "login": "reviews.accounts.forms.SignInForm",
+    "change_password": "reviews.accounts.forms.ChangePasswordForm",
+    "reauthenticate": "reviews.accounts.forms.ConfirmPasswordForm",
+}
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+# A whole office may share one address, so only failures are held to a few.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "20/m/ip,5/5m/key"}
+# How many proxies add to X-Forwarded-For. Entries before theirs are whatever the visitor sent.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.number("DUPPAY_PROXY_COUNT", 1 if BEHIND_TLS_PROXY else 0)
+MFA_TOTP_ISSUER = "DupPay"
+MFA_TOTP_TOLERANCE = 1  # a phone's clock may be half a minute out
+SOCIALACCOUNT_ADAPTER = "reviews.accounts.single_sign_on.SingleSignOnAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": env.openid_providers(), "OAUTH_PKCE_ENABLED": True}}
+SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["reviews.api.authentication.MemberToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "reviews.api.pages.NumberedPages",
+    "DEFAULT_SCHEMA_CLASS": "reviews.api.documentation.SchemaWithRefusals",
+    "EXCEPTION_HANDLER": "reviews.api.errors.explain",
+    "PAGE_SIZE": 100,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "DupPay API",
+    "DESCRIPTION": "Money is a decimal string. A row is the number that a spreadsheet shows.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # choices stay in place, so that two fields called `state` cannot clash
+    "SCHEMA_PATH_PREFIX": r"/api/v1/organisations/\{slug\}",
+    "SERVE_AUTHENTICATION": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+}
+
+# Language, time and logs
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = env.text("DUPPAY_TIME_ZONE", "UTC")

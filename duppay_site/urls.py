@@ -1,11 +1,16 @@
 from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView
 
 from duppay_site import health
+from reviews.api import documentation
 from reviews.views import home
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", health.alive, name="healthz"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("reviews.accounts.urls")),
+    path("api/v1/organisations/<slug:slug>/", include("reviews.api.urls")),
+    path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api_schema"),
+    path("api/v1/", documentation.browser, name="api_browser"),
     path("o/<slug:slug>/", include("reviews.urls")),
 ]

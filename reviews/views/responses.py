@@ -7,7 +7,8 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import FileResponse, HttpRequest, HttpResponseRedirect
+from django.forms import BaseForm
+from django.http import FileResponse, HttpRequest, HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 
 from ledger.errors import InputError
@@ -27,6 +28,20 @@ def showing_errors(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, str(error))
+
+
+@contextmanager
+def refusals_in(form: BaseForm) -> Iterator[None]:
+    """Turn a service's refusal into an error on the form, so that what was typed is kept."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(None, str(error))
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data. An empty POST still counts as sent."""
+    return request.POST if request.method == "POST" else None
 
 
 def page_of(request: HttpRequest, items: Any, size: int = 50) -> Page[Any]:

@@ -15,6 +15,7 @@ from duppay_site import demo
 from duppay_site.supervisor import supervised_worker
 from ledger.commands import DupPayCommand
 from ledger.errors import InputError
+from reviews.services import first_start
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}
 
@@ -51,6 +52,8 @@ class Command(DupPayCommand):
         if sign_ins:
             lines += ["", f"{'Role':<10}{'User name':<16}Password"]
             lines += [f"{each.role:<10}{each.username:<16}{each.password}" for each in sign_ins]
+        elif set_up := first_start.set_up_path():
+            lines += ["", "Open this link to make your organisation and its first admin:", address + set_up]
         self.stdout.write("\n".join([*lines, "", "Press Ctrl-C to stop."]))
         self.stdout.flush()
 
@@ -83,5 +86,5 @@ def _web_server(listener: socket.socket, threads: int) -> Any:
         ident="DupPay",
         # A little over the limit on files, so that one just past it gets our own message.
         max_request_body_size=MAX_FILE_BYTES + 2**26,
-        clear_untrusted_proxy_headers=not settings.BEHIND_TLS_PROXY,
+        clear_untrusted_proxy_headers=not (settings.BEHIND_TLS_PROXY or settings.ALLAUTH_TRUSTED_PROXY_COUNT),
     )

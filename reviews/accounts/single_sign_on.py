@@ -1,0 +1,85 @@
+"""OpenID Connect. It signs in people who have connected it to their account, and nobody else."""
+
+import hashlib
+import logging
+from typing import Any, NoReturn
+
+from allauth.account.decorators import reauthentication_required
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount
+from allauth.socialaccount.providers.openid_connect import views as openid
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from ledger.models import User
+from reviews.accounts import events
+
+logger = logging.getLogger(__name__)
+
+
+def provider() -> dict[str, Any] | None:
+    apps = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]
+    return apps[0] if apps else None
+
+
+class SingleSignOnAdapter(DefaultSocialAccountAdapter):
+    def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> User:
+        # A subject is unique only within its issuer, and the operator may change the issuer.
+        issuer = sociallogin.provider.app.settings["server_url"]
+        sociallogin.account.uid = hashlib.sha256(f"{issuer}\n{sociallogin.account.uid}".encode()).hexdigest()
+        return super().populate_user(request, sociallogin, data)
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        if not sociallogin.is_existing and sociallogin.state.get("process") != "connect":
+            events.record(request, None, "sign_in.failed", step="single sign-on")
+            _turn_back(
+                request,
+                "That identity is not connected to an account here. Sign in with your password, then connect "
+                "it on your account page. If you have no account, ask your admin for an invitation.",
+            )
+
+    def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> None:
+        logger.warning("Single sign-on failed: %s", type(details.get("exception") or "").__name__)
+        _turn_back(request, "Single sign-on was cancelled or failed. Try again, or use your password.")
+
+    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
+        return reverse("mfa_index")
+
+
+def _turn_back(request: HttpRequest, why: str) -> NoReturn:
+    messages.error(request, why)
+    raise ImmediateHttpResponse(redirect("mfa_index" if request.user.is_authenticated else "account_login"))
+
+
+@require_POST
+@never_cache
+def start(request: HttpRequest, provider_id: str) -> HttpResponse:
+    try:
+        response = openid.login(request, provider_id)
+    except (OSError, KeyError) as error:  # no answer, or one that is not a provider's configuration
+        logger.warning("The provider at DUPPAY_OIDC_ISSUER gave no usable answer: %r", error)
+        _turn_back(
+            request, "The single sign-on provider could not be reached. Try again, or use your password."
+        )
+    # The content security policy stops a form from redirecting to another host, so a page goes there.
+    return render(request, "accounts/leaving.html", {"destination": response["Location"]})
+
+
+@require_POST
+@login_required
+@reauthentication_required
+def disconnect(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    with transaction.atomic():
+        if SocialAccount.objects.filter(user=request.user).delete()[0]:
+            events.record(request, request.user, "account.single_sign_on_disconnected")
+    messages.success(request, "Single sign-on is disconnected.")
+    return redirect("mfa_index")

@@ -1,0 +1,61 @@
+"""The one gate in front of the API, and the parts that its views share."""
+
+from typing import Any, ClassVar
+
+from django.http import Http404
+from django.utils.cache import add_never_cache_headers
+from rest_framework import serializers
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from ledger.models import Membership, Permission
+from ledger.money import decimal_string
+from reviews.services.actors import Actor
+
+
+class MemberView(GenericAPIView[Any]):
+    """A view under /api/v1/organisations/SLUG/. `needs` names the permission for each method.
+
+    No token gets 401, an outsider 404, and a role that may not 403. Handlers have `self.actor`.
+    """
+
+    needs: ClassVar[dict[str, Permission]] = {}
+    actor: Actor
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        member = request.auth
+        if not isinstance(member, Membership) or member.organisation.slug != kwargs["slug"]:
+            raise Http404
+        self.actor = Actor.of(member)
+        method = "GET" if request.method == "HEAD" else str(request.method)
+        if method not in self.needs:
+            raise MethodNotAllowed(method)
+        self.actor.require(self.needs[method])
+
+    def _allowed_methods(self) -> list[str]:
+        return list(self.needs)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        add_never_cache_headers(response)
+        return super().finalize_response(request, response, *args, **kwargs)
+
+    def valid(self, serializer: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        """The request's body, or a 400 that names each bad field."""
+        body = serializer(data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return body.validated_data
+
+
+class MoneyField(serializers.CharField):
+    """Shows minor units as a decimal string, in the currency that the same object's `currency` names."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(read_only=True, **options)
+
+    def get_attribute(self, instance: Any) -> str | None:
+        amount = super().get_attribute(instance)
+        currency = instance["currency"] if isinstance(instance, dict) else instance.currency
+        return None if amount is None else decimal_string(int(amount), currency)
