@@ -1,4 +1,6 @@
 import django.db.models.deletion
+import django.db.models.expressions
+import reviews.models.discussion
 from django.conf import settings
 from django.db import migrations, models
 
@@ -275,6 +277,262 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("text", models.TextField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "pair",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="comments",
+                        to="reviews.pair",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=255)),
+                ("file", models.FileField(max_length=200, upload_to=reviews.models.discussion.stored_name)),
+                ("size", models.PositiveBigIntegerField()),
+                ("sha256", models.CharField(max_length=64)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "pair",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="attachments",
+                        to="reviews.pair",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Recovery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("opened_on", models.DateField()),
+                ("currency", models.CharField(max_length=3)),
+                ("supplier", models.TextField()),
+                ("payee", models.TextField(blank=True)),
+                ("paid_on", models.DateField(null=True)),
+                ("cost_centre", models.TextField(blank=True)),
+                ("due", models.BigIntegerField(help_text="The exposure of its confirmed pairs.")),
+                ("recovered", models.BigIntegerField(default=0)),
+                ("written_off", models.BigIntegerField(default=0)),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("new", "Not contacted"),
+                            ("contacted", "Contacted"),
+                            ("disputed", "Disputed"),
+                        ],
+                        default="new",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "root_cause",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("keying_slip", "Invoice keyed differently"),
+                            ("invoice_resent", "Invoice received twice"),
+                            ("vendor_records", "Supplier on two records"),
+                            ("wrong_vendor", "Wrong supplier chosen"),
+                            ("statement_paid", "Paid from a statement or pro forma"),
+                            ("two_channels", "Paid by card or by hand as well"),
+                            ("run_repeated", "Payment run released twice"),
+                            ("hold_missed", "A hold was not applied"),
+                            ("other", "Other"),
+                        ],
+                        max_length=24,
+                    ),
+                ),
+                ("follow_up_on", models.DateField(null=True)),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recoveries",
+                        to="ledger.organisation",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "pair",
+                    models.ForeignKey(
+                        help_text="The first to be confirmed.",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviews.pair",
+                    ),
+                ),
+                (
+                    "payment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ledger.payment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CreditSuggestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("why", models.TextField()),
+                ("dismissed", models.BooleanField(default=False)),
+                (
+                    "credit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ledger.payment"
+                    ),
+                ),
+                (
+                    "recovery",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="suggestions",
+                        to="reviews.recovery",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="RecoveryEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("contact", "Contact"),
+                            ("dispute", "Dispute"),
+                            ("refund", "Refund"),
+                            ("credit_note", "Credit note"),
+                            ("offset", "Offset"),
+                            ("write_off", "Write-off"),
+                            ("reversal", "Reversal"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "amount",
+                    models.BigIntegerField(
+                        default=0, help_text="A reversal holds the negative of its entry's."
+                    ),
+                ),
+                ("dated", models.DateField()),
+                ("reference", models.CharField(blank=True, max_length=200)),
+                ("note", models.TextField(blank=True)),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "credit",
+                    models.ForeignKey(
+                        help_text="The register's row that shows it.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.payment",
+                    ),
+                ),
+                (
+                    "recovery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="entries",
+                        to="reviews.recovery",
+                    ),
+                ),
+                (
+                    "reverses",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reversal",
+                        to="reviews.recoveryentry",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Rule",
             fields=[
                 (
@@ -458,6 +716,69 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="RunClosure",
+            fields=[
+                (
+                    "register",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="closure",
+                        serialize=False,
+                        to="ledger.register",
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        help_text="Unset where the run lapsed.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RunSignOff",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("note", models.TextField(blank=True)),
+                ("holds", models.JSONField(help_text="Minor units to hold, by payment id.")),
+                (
+                    "undecided",
+                    models.PositiveIntegerField(help_text="Possible pairs that were let through undecided."),
+                ),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "register",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sign_offs",
+                        to="ledger.register",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="SelfCorrection",
             fields=[
                 (
@@ -570,6 +891,38 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Settlement",
+            fields=[
+                (
+                    "proposed",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="ledger.payment",
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.organisation",
+                    ),
+                ),
+                (
+                    "paid",
+                    models.ForeignKey(
+                        help_text="Shared only by lines that were paid as one.",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.payment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="SupplierJudgement",
             fields=[
                 (
@@ -634,6 +987,155 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Digest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="digests",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("user", "day"), name="one_digest_a_day")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Letter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "addressee",
+                    models.TextField(
+                        help_text="The supplier's key, and the payee where its record is pooled."
+                    ),
+                ),
+                ("text", models.TextField()),
+                (
+                    "balances",
+                    models.JSONField(help_text="What was outstanding when it was saved, by recovery id."),
+                ),
+                ("saved_at", models.DateTimeField(auto_now=True)),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.organisation",
+                    ),
+                ),
+                (
+                    "saved_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("organisation", "addressee"), name="one_letter_each")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PeriodSignOff",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("starts_on", models.DateField()),
+                ("ends_on", models.DateField()),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("note", models.TextField(blank=True)),
+                ("record", models.JSONField(help_text="The period as it stood: see `periods.position`.")),
+                ("audit_length", models.PositiveBigIntegerField()),
+                ("audit_head", models.CharField(max_length=64)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="period_sign_offs",
+                        to="ledger.organisation",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("starts_on__lte", models.F("ends_on"))),
+                        name="period_runs_forward",
+                    )
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="recovery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "due__gte",
+                        django.db.models.expressions.CombinedExpression(
+                            models.F("recovered"), "+", models.F("written_off")
+                        ),
+                    ),
+                    ("recovered__gte", 0),
+                    ("written_off__gte", 0),
+                ),
+                name="balance_not_below_zero",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="creditsuggestion",
+            constraint=models.UniqueConstraint(fields=("recovery", "credit"), name="one_suggestion_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="recoveryentry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("amount", 0), ("kind__in", ["contact", "dispute"]), ("reverses", None)),
+                    models.Q(
+                        ("amount__gt", 0),
+                        ("kind__in", ["refund", "credit_note", "offset", "write_off"]),
+                        ("reverses", None),
+                    ),
+                    models.Q(("amount__lte", 0), ("kind", "reversal"), ("reverses__isnull", False)),
+                    _connector="OR",
+                ),
+                name="amount_fits_kind",
+            ),
+        ),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["state", "organisation"], name="reviews_run_state_6a16db_idx"),
@@ -649,6 +1151,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="pair",
             index=models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                fields=[
+                    "organisation",
+                    "currency",
+                    "state",
+                    "tier",
+                    "published",
+                    "claim",
+                    "exposure",
+                    "assignee",
+                ],
+                name="pair_totals",
+            ),
         ),
         migrations.AddIndex(
             model_name="pair",
