@@ -1,18 +1,34 @@
 from reviews.models.audit import AuditChain, AuditEvent
+from reviews.models.digests import Digest
+from reviews.models.discussion import Attachment, Comment
 from reviews.models.findings import LookAlike, SelfCorrection, SetAside
 from reviews.models.pairs import Decision, Pair
+from reviews.models.periods import PeriodSignOff
+from reviews.models.proposals import RunClosure, RunSignOff, Settlement
+from reviews.models.recoveries import CreditSuggestion, Letter, Recovery, RecoveryEntry
 from reviews.models.rules import Rule, SupplierJudgement
 from reviews.models.runs import Run
 
 __all__ = [
+    "Attachment",
     "AuditChain",
     "AuditEvent",
+    "Comment",
+    "CreditSuggestion",
     "Decision",
+    "Digest",
+    "Letter",
     "LookAlike",
     "Pair",
+    "PeriodSignOff",
+    "Recovery",
+    "RecoveryEntry",
     "Rule",
     "Run",
+    "RunClosure",
+    "RunSignOff",
     "SelfCorrection",
     "SetAside",
+    "Settlement",
     "SupplierJudgement",
 ]
