@@ -15,6 +15,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("name", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="AuditChain",
             fields=[
                 ("key", models.CharField(max_length=40, primary_key=True, serialize=False)),
@@ -918,6 +925,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="ledger.payment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Shard",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("part", models.CharField(help_text="The stored file of its payments.", max_length=200)),
+                (
+                    "findings",
+                    models.CharField(
+                        blank=True, help_text="The stored file of what was found.", max_length=200
+                    ),
+                ),
+                ("worker", models.CharField(blank=True, max_length=200)),
+                ("lease", models.UUIDField(null=True)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shards", to="reviews.run"
                     ),
                 ),
             ],
