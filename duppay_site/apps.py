@@ -9,3 +9,4 @@ class SiteConfig(AppConfig):
     def ready(self) -> None:
         # Loaded here, not with the package, so that commands that work on files start without Celery.
         import_module("duppay_site.celery")
+        import_module("duppay_site.checks")

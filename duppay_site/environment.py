@@ -1,5 +1,6 @@
 """Reads settings from the environment, and keeps the generated secret."""
 
+import json
 import os
 import secrets
 import tempfile
@@ -50,6 +51,13 @@ def openid_providers() -> list[dict[str, Any]]:
     return [
         provider | {"client_id": client_id, "secret": secret, "settings": {"server_url": issuer.rstrip("/")}}
     ]
+
+
+def mapping(name: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text(name, "{}")), dict):
+            return value
+    raise ImproperlyConfigured(f'{name} is not a JSON object. Write it like {{"name": "value"}}.')
 
 
 def data_folder() -> Path:

@@ -125,6 +125,18 @@ CACHES = {
     }
 }
 MEDIA_ROOT = DATA_DIR / "files"
+_STORAGES = {
+    "folder": "django.core.files.storage.FileSystemStorage",
+    "database": "ledger.storage.DatabaseStorage",
+}
+_storage = env.text("DUPPAY_STORAGE", "folder" if _database["ENGINE"].endswith("sqlite3") else "database")
+STORAGES = {
+    "default": {
+        "BACKEND": _STORAGES.get(_storage, _storage),
+        "OPTIONS": env.mapping("DUPPAY_STORAGE_OPTIONS"),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
@@ -145,6 +157,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
 )
 # A run whose worker has been silent for this long is taken to be interrupted.
 RUN_SILENCE_SECONDS = env.number("DUPPAY_RUN_SILENCE_SECONDS", 30)
+SHARD_ROWS = env.number("DUPPAY_SHARD_ROWS", 500_000)
 
 # Accounts
 
@@ -209,7 +222,13 @@ LOG_LEVEL = env.text("DUPPAY_LOG_LEVEL", "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "logging.Formatter" if DEBUG else "duppay_site.logs.PrivateFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
     "loggers": {"django": {"handlers": []}, "waitress.queue": {"level": "ERROR"}},

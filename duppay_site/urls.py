@@ -8,6 +8,7 @@ from reviews.views import home
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", health.alive, name="healthz"),
+    path("readyz", health.ready, name="readyz"),
     path("accounts/", include("reviews.accounts.urls")),
     path("api/v1/organisations/<slug:slug>/", include("reviews.api.urls")),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api_schema"),

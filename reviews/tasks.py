@@ -10,17 +10,24 @@ from celery.signals import worker_ready
 from django.conf import settings
 from django.db import connection
 
-from reviews.services import rules, worker
+from reviews.services import liveness, rules, worker
 
 logger = logging.getLogger(__name__)
 
 # What each worker does every few seconds, beside its tasks. Each is safe on many workers at once.
-CHORES = [worker.check_in, worker.sweep, rules.lapse_expired]
+CHORES = [liveness.check_in, worker.sweep, rules.lapse_expired]
 
 
 @shared_task(name="reviews.work")
 def work(organisation_id: int) -> None:
     worker.work(organisation_id)
+
+
+@shared_task(name="reviews.help")
+def help_with(run_id: int) -> None:
+    from reviews.services import shards
+
+    shards.help_with(run_id)
 
 
 @worker_ready.connect

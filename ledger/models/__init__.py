@@ -2,9 +2,11 @@ from ledger.models.credentials import ApiToken, Invitation, ResetLink
 from ledger.models.payments import Payment, Relisting, Vendor
 from ledger.models.people import Membership, Organisation, Permission, Role, User
 from ledger.models.registers import Layout, Register
+from ledger.models.stored_files import FileChunk
 
 __all__ = [
     "ApiToken",
+    "FileChunk",
     "Invitation",
     "Layout",
     "Membership",

@@ -7,7 +7,7 @@ from reviews.models.periods import PeriodSignOff
 from reviews.models.proposals import RunClosure, RunSignOff, Settlement
 from reviews.models.recoveries import CreditSuggestion, Letter, Recovery, RecoveryEntry
 from reviews.models.rules import Rule, SupplierJudgement
-from reviews.models.runs import Run
+from reviews.models.runs import Run, Shard, Worker
 
 __all__ = [
     "Attachment",
@@ -30,5 +30,7 @@ __all__ = [
     "SelfCorrection",
     "SetAside",
     "Settlement",
+    "Shard",
     "SupplierJudgement",
+    "Worker",
 ]

@@ -55,3 +55,27 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
+
+
+class Shard(models.Model):
+    """A part of a large search that any worker may take. It lasts only as long as its attempt."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="shards")
+    part = models.CharField(max_length=200, help_text="The stored file of its payments.")
+    findings = models.CharField(max_length=200, blank=True, help_text="The stored file of what was found.")
+    worker = models.CharField(max_length=200, blank=True)
+    lease = models.UUIDField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Shard {self.pk}"
+
+
+class Worker(models.Model):
+    """A worker process that has checked in lately."""
+
+    name = models.CharField(primary_key=True, max_length=200)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

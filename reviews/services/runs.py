@@ -35,8 +35,12 @@ def queue(actor: Actor, kind: str, register: Register | None = None, **arguments
 
 def nudge(organisation_id: int) -> None:
     """Tell a worker that there is work. If the broker is away, the sweep will try again."""
+    send("reviews.work", organisation_id)
+
+
+def send(task: str, subject_id: int) -> None:
     try:
-        current_app.send_task("reviews.work", args=[organisation_id], ignore_result=True)
+        current_app.send_task(task, args=[subject_id], ignore_result=True)
     except Exception as error:  # each transport raises its own kinds
         logger.warning("The broker could not be reached (%s). The run stays queued.", type(error).__name__)
 

@@ -4,11 +4,8 @@ import errno
 import logging
 import traceback
 from collections.abc import Callable
-from datetime import timedelta
 from uuid import uuid4
 
-from django.conf import settings
-from django.core.cache import cache
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import Case, When
@@ -18,14 +15,13 @@ from django.utils.module_loading import import_string
 from ledger.errors import InputError
 from ledger.models import Organisation
 from reviews.models import Run
-from reviews.services import audit, runs
+from reviews.services import audit, liveness, runs
 from reviews.services.actors import Actor
 from reviews.services.attempts import Attempt, SupersededError
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
-_SEEN = "worker-seen"
 
 # What does each kind of run, as a dotted path, so that apps above this one can add theirs.
 # A handler ends by calling `Attempt.finish`, and must be safe to start again from the top.
@@ -45,19 +41,9 @@ def work(organisation_id: int) -> None:
         _perform(Attempt(run))
 
 
-def check_in() -> None:
-    cache.set(_SEEN, True, timeout=2 * settings.RUN_SILENCE_SECONDS)
-
-
-def any_alive() -> bool:
-    """Whether some worker has checked in lately."""
-    return bool(cache.get(_SEEN))
-
-
 def put_back_silent() -> None:
     """Queue again the runs whose worker has stopped."""
-    long_ago = timezone.now() - timedelta(seconds=settings.RUN_SILENCE_SECONDS)
-    silent = Run.objects.filter(state=Run.State.RUNNING, heartbeat_at__lt=long_ago)
+    silent = Run.objects.filter(state=Run.State.RUNNING, heartbeat_at__lt=liveness.long_ago())
     for run in silent.select_related("organisation"):
         with audit.writing(run.organisation):
             if silent.filter(pk=run.pk, lease=run.lease).exists():
@@ -90,7 +76,7 @@ def _claim(organisation: Organisation) -> Run | None:
 
 def _perform(attempt: Attempt) -> None:
     try:
-        with attempt.beating():
+        with liveness.beating(attempt.held):
             handler: Callable[[Attempt], None] = import_string(HANDLERS[attempt.run.kind])
             handler(attempt)
     except SupersededError:

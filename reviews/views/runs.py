@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from ledger.models import Permission
-from reviews.services import runs, worker
+from reviews.services import liveness, runs
 from reviews.views.access import MemberRequest, member_view
 from reviews.views.responses import go_to, page_of, showing_errors
 
@@ -33,7 +33,7 @@ def detail(request: MemberRequest, run_id: int) -> HttpResponse:
         return render(request, "runs/detail.html", {"run": run})
     if not run.is_active:
         return HttpResponseClientRefresh()
-    no_worker = timezone.now() - run.created_at > _WORKER_START and not worker.any_alive()
+    no_worker = timezone.now() - run.created_at > _WORKER_START and not liveness.workers_alive()
     return render(request, "partials/run_progress.html", {"run": run, "no_worker": no_worker})
 
 

@@ -1,0 +1,27 @@
+"""A backup is one zip: `manifest.json`, a file of JSON lines per table, and the stored files.
+
+It names the migrations that its tables follow, and holds nothing particular to one database, so any
+later release can restore it, on SQLite or PostgreSQL.
+"""
+
+from django.apps.registry import Apps
+from django.db.models import Model
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SECRET = "secret-key"
+
+# Made again by `migrate`, or only of use to processes that are running.
+_LEFT_OUT = {"auth", "contenttypes", "sessions", "ledger.filechunk", "reviews.shard", "reviews.worker"}
+
+
+def kept_models(apps: Apps) -> list[type[Model]]:
+    return [
+        model
+        for model in apps.get_models()
+        if not (model._meta.proxy or {model._meta.app_label, model._meta.label_lower} & _LEFT_OUT)
+    ]
+
+
+def table_entry(model: type[Model]) -> str:
+    return f"tables/{model._meta.label_lower}.jsonl"

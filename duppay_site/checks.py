@@ -1,0 +1,34 @@
+"""Settings that would do harm later are reported by `duppay check` and at start-up."""
+
+import os
+from typing import Any
+
+from django.conf import settings
+from django.core.checks import CheckMessage, Error, Tags, Warning, register
+from django.core.files.storage import InvalidStorageError, storages
+
+
+@register()
+def usable_settings(**_: Any) -> list[CheckMessage]:
+    problems = []
+    if settings.PUBLIC_URL and not settings.PUBLIC_URL.startswith(("http://", "https://")):
+        problems.append("DUPPAY_URL must be a whole address, such as https://duppay.example.org")
+    if not settings.DATABASES["default"]["ENGINE"].endswith(("sqlite3", "postgresql")):
+        problems.append(
+            "DATABASE_URL must name SQLite or PostgreSQL: no other database guards the audit trail."
+        )
+    if settings.SHARD_ROWS < 1 or settings.RUN_SILENCE_SECONDS < 1:
+        problems.append("DUPPAY_SHARD_ROWS and DUPPAY_RUN_SILENCE_SECONDS must be 1 or more.")
+    try:
+        storages["default"]
+    except InvalidStorageError:
+        problems.append("DUPPAY_STORAGE must be folder, database, or the dotted path of a Django storage.")
+    return [Error(problem, id="duppay.E001") for problem in problems]
+
+
+@register(Tags.security, deploy=True)
+def shared_secret(**_: Any) -> list[CheckMessage]:
+    if settings.DATABASES["default"]["ENGINE"].endswith("sqlite3") or os.environ.get("DUPPAY_SECRET_KEY"):
+        return []
+    hint = "Set DUPPAY_SECRET_KEY to one long random value on every machine that uses this database."
+    return [Warning("Each machine has generated its own secret key.", hint, id="duppay.W001")]

@@ -1,0 +1,54 @@
+"""A Django storage that keeps files in the database. It is the default on PostgreSQL."""
+
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import Storage
+from django.db import transaction
+from django.db.models import Sum
+from django.db.models.functions import Length
+from django.utils.deconstruct import deconstructible
+
+from ledger.models import FileChunk
+
+CHUNK_BYTES = 4 << 20
+
+
+@deconstructible
+class DatabaseStorage(Storage):
+    def _save(self, name: str, content: "File[Any]") -> str:
+        with transaction.atomic():
+            offset = 0
+            for chunk in _chunks(content):
+                FileChunk.objects.create(name=name, offset=offset, content=chunk)
+                offset += len(chunk)
+        return name
+
+    def _open(self, name: str, mode: str = "rb") -> "File[Any]":
+        chunks = list(FileChunk.objects.filter(name=name).order_by("offset").values_list("pk", flat=True))
+        if not chunks:
+            raise FileNotFoundError(name)
+        copy = tempfile.SpooledTemporaryFile(CHUNK_BYTES)  # noqa: SIM115 - the caller closes it
+        for chunk in chunks:
+            copy.write(FileChunk.objects.get(pk=chunk).content)
+        copy.seek(0)
+        return File(copy, name)
+
+    def exists(self, name: str) -> bool:
+        return FileChunk.objects.filter(name=name).exists()
+
+    def delete(self, name: str) -> None:
+        FileChunk.objects.filter(name=name).delete()
+
+    def size(self, name: str) -> int:
+        return FileChunk.objects.filter(name=name).aggregate(size=Sum(Length("content"), default=0))["size"]
+
+
+def _chunks(content: "File[Any]") -> Iterator[bytes]:
+    """At least one, so that an empty file exists too."""
+    content.seek(0)
+    yield content.read(CHUNK_BYTES)
+    while chunk := content.read(CHUNK_BYTES):
+        yield chunk
