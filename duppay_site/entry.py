@@ -2,8 +2,13 @@
 
 import os
 import sys
+from importlib import import_module
 
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, load_command_class
+
+from ledger.commands import BAD_INPUT
 
 # These work on files alone. Skipping Django's start-up makes them quick, and
 # lets them run where no data folder can be written.
@@ -11,6 +16,7 @@ FILE_COMMANDS = {
     "read_register": "ledger",
     "detect": "reviews",
     "benchmark": "evals",
+    "benchmark_app": "evals",
     "check_claims": "evals",
     "generate_corpus": "evals",
     "score_corpus": "evals",
@@ -19,13 +25,46 @@ FILE_COMMANDS = {
 }
 
 
-def main() -> None:
-    name = sys.argv[1] if len(sys.argv) > 1 else ""
-    if name in FILE_COMMANDS:
-        from django.conf import settings
+HELP = """\
+Usage: duppay COMMAND [--help]
 
+On files, with no server:
+  detect           find payments that were made twice
+  read_register    show how a file is read
+  self_test        measure detection on your own ledger
+
+Running the site:
+  serve            the web server and one worker; add --demo to try it
+  worker           one more worker
+  add_user         add a person, and the organisation if it is new
+  import_register  import files into an organisation's ledger
+  verify_audit     check that the audit trail is unaltered
+  backup, restore  the database and stored files, as one zip
+  migrate, check   upgrade the database; check the settings
+
+Measuring DupPay:
+  score_corpus, score_suppliers, generate_corpus, benchmark, benchmark_app, check_claims"""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print(HELP)
+    elif arguments in (["version"], ["--version"]):
+        from importlib.metadata import version
+
+        print(version("duppay"))
+    elif arguments[0] in FILE_COMMANDS:
         settings.configure(USE_I18N=False)
-        load_command_class(FILE_COMMANDS[name], name).run_from_argv(sys.argv)
-        return
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "duppay_site.settings")
+        load_command_class(FILE_COMMANDS[arguments[0]], arguments[0]).run_from_argv(sys.argv)
+    else:
+        _run_with_django()
+
+
+def _run_with_django() -> None:
+    try:
+        import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "duppay_site.settings"))
+    except ImproperlyConfigured as error:  # Django would hide it behind "Unknown command"
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)
     execute_from_command_line(sys.argv)

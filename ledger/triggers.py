@@ -21,6 +21,8 @@ def refuse(table: str, *operations: str) -> migrations.RunPython:
                 f"RAISE EXCEPTION '{message}' USING ERRCODE = 'integrity_constraint_violation'; END $$"
             )
             action = f"EXECUTE FUNCTION {table}_refuse()"
+            if "DELETE" in operations:  # row triggers do not see a TRUNCATE
+                editor.execute(f"CREATE TRIGGER {table}_no_truncate BEFORE TRUNCATE ON {table} {action}")
         else:
             action = f"BEGIN SELECT RAISE(ABORT, '{message}'); END"
         for operation in operations:

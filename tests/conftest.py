@@ -36,17 +36,19 @@ def outsiders(db):
 
 @pytest.fixture(scope="session", autouse=True)
 def _flush_past_the_triggers():
-    """On SQLite, Django empties tables between tests with DELETE, which the audit trail refuses."""
-    from django.db.backends.sqlite3.operations import DatabaseOperations
+    """Django empties every table between some tests, which the audit trail refuses."""
+    from django.db.backends.base.operations import BaseDatabaseOperations
 
-    flush = DatabaseOperations.execute_sql_flush
+    flush = BaseDatabaseOperations.execute_sql_flush
 
     def flush_without_triggers(self, statements):
+        if self.connection.vendor == "postgresql":
+            return flush(self, ["SET LOCAL session_replication_role = replica", *statements])
         with self.connection.cursor() as cursor:
             triggers = cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
         drops = [f"DROP TRIGGER {name}" for name, _ in triggers]
-        flush(self, [*drops, *statements, *(create for _, create in triggers)])
+        return flush(self, [*drops, *statements, *(create for _, create in triggers)])
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DatabaseOperations, "execute_sql_flush", flush_without_triggers)
+        patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_without_triggers)
         yield

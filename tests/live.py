@@ -4,10 +4,11 @@ import os
 import re
 import secrets
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 import httpx
@@ -54,12 +55,26 @@ class Installation:
         """Run code with Django set up on this installation, and return what it prints."""
         return self.run("shell", "--no-imports", "--command", code).stdout.strip()
 
-    def start(self, *arguments, **variables):
+    def query(self, statement):
+        """Rows straight from the database, whatever state the processes are in."""
+        if self.server_url:
+            connection = psycopg.connect(self.env["DATABASE_URL"])
+        else:
+            connection = sqlite3.connect(self.folder / "data" / "duppay.sqlite3", timeout=PATIENCE)
+        with closing(connection):
+            return connection.execute(statement).fetchall()
+
+    def add_manager(self, slug):
+        """Create an organisation, and return its manager's API token."""
+        done = self.run("add_user", f"manager.{slug}", "--organisation", slug, "--role", "manager", "--token")
+        return done.stdout.split()[-1]
+
+    def start(self, *arguments, module="duppay_site", **variables):
         """Start `duppay ARGUMENTS` in a process group of its own. Its output goes to `process.log`."""
         log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [sys.executable, "-m", "duppay_site", *arguments],
+                [sys.executable, "-m", module, *arguments],
                 env=self.env | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -79,6 +94,10 @@ class Installation:
         self.url = re.search(r"DupPay is at (\S+)/", printed)[1]
         self.passwords = dict(re.findall(r"(demo-\w+) +(\w+)$", printed, re.MULTILINE))
         return process
+
+    def workers_ready(self, workers):
+        checked_in = {name.rpartition(":")[2] for (name,) in self.query("SELECT name FROM reviews_worker")}
+        return {str(worker.pid) for worker in workers} <= checked_in
 
     def api(self, slug, token):
         base = f"{self.url}/api/v1/organisations/{slug}/"

@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from reviews.detection import ENGINE_VERSION, detect, detect_touching
+from reviews.detection import ENGINE_VERSION, detect_touching
 from reviews.detection.results import Detection, Options
 from reviews.models import Pair
-from reviews.services import audit, findings, publishing, stored_ledger
+from reviews.services import audit, findings, publishing, shards, stored_ledger
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
 from reviews.services.pair_rows import pair_from, payments_by_id
@@ -19,15 +19,18 @@ def detect_run(attempt: Attempt) -> None:
     ledger = stored_ledger.live_ledger(attempt.organisation)
     options = stored_ledger.detection_options(attempt.organisation)
     attempt.progress("Comparing payments", 20)
+    workers = 1
     if register := attempt.run.register:
         found = detect_touching(ledger, stored_ledger.snapshots([register], ["id"])["id"], options)
     else:
-        found = detect(ledger, options)
+        found, workers = shards.detect_on_all_workers(attempt, ledger, options)
     attempt.progress("Updating the queue", 75)
-    _store(attempt, ledger, found, options)
+    _store(attempt, ledger, found, options, _summary(ledger, found) | {"workers": workers})
 
 
-def _store(attempt: Attempt, ledger: pl.DataFrame, found: Detection, options: Options) -> None:
+def _store(
+    attempt: Attempt, ledger: pl.DataFrame, found: Detection, options: Options, summary: dict[str, Any]
+) -> None:
     organisation, whole_ledger = attempt.organisation, attempt.run.register_id is None
     stored = list(Pair.objects.of(organisation))
     answered = [pair for pair in stored if pair.state in ANSWERED]
@@ -49,7 +52,7 @@ def _store(attempt: Attempt, ledger: pl.DataFrame, found: Detection, options: Op
     if whole_ledger:
         findings.stage(attempt, found, payments)
     with attempt.writing():
-        result = _summary(ledger, found) | publishing.publish(attempt, changes, retire)
+        result = summary | publishing.publish(attempt, changes, retire)
         if whole_ledger:
             findings.publish(attempt, links)
         audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
