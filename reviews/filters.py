@@ -133,7 +133,7 @@ class PairFilter(filters.FilterSet):
         method="assigned_to", label="Assigned to", help_text=f"A user name, or {NONE}."
     )
     register = IdFilter(method="in_register", label="Register")
-    proposed_run = IdFilter(label="Proposed run")
+    proposed_run = IdFilter(method="in_proposed_run", label="Proposed run")
     rule = IdFilter(label="Rule")
     group = IdFilter(max_value=LARGEST_AMOUNT, label="Group")
     currency = filters.CharFilter(lookup_expr="iexact", label="Currency")
@@ -141,6 +141,9 @@ class PairFilter(filters.FilterSet):
     amount_max = AmountFilter(method="in_amounts", label="Amount up to", help_text="Of either payment.")
     date_from = filters.DateFilter("paid_on", "gte", label="Paid from")
     date_to = filters.DateFilter("paid_on", "lte", label="Paid up to")
+    undated = YesNoFilter("paid_on", "isnull", label="No payment date")
+    found_from = filters.DateFilter("created_at", "date__gte", label="Found from")
+    found_to = filters.DateFilter("created_at", "date__lte", label="Found up to")
     figure = filters.ChoiceFilter(
         method="in_figure", choices=lambda: [(name, name.capitalize()) for name in FIGURES], label="Figure"
     )
@@ -171,6 +174,9 @@ class PairFilter(filters.FilterSet):
 
     def in_register(self, pairs: PairQuerySet, name: str, register_id: int) -> PairQuerySet:
         return pairs.filter(listed_by(register_id))
+
+    def in_proposed_run(self, pairs: PairQuerySet, name: str, register_id: int) -> PairQuerySet:
+        return pairs.filter(listed_by(register_id), proposed_run__isnull=False)  # two runs may list one row
 
     def in_amounts(self, pairs: PairQuerySet, name: str, amount: Decimal) -> PairQuerySet:
         lookup = "gte" if name == "amount_min" else "lte"

@@ -134,6 +134,11 @@ class Pair(TwoSides):
         ]
         indexes = [
             models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
+            # Holds all that the queue's counts and totals read, so that they never touch the wide rows.
+            models.Index(
+                fields=["organisation", "currency", "state", "tier", "published", "claim", "exposure", "assignee"],
+                name="pair_totals",
+            ),
             models.Index(fields=["organisation", "group"], name="pair_by_group"),
             models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
         ]
@@ -144,6 +149,15 @@ class Pair(TwoSides):
     @property
     def excess_amount(self) -> int:
         return self.a_amount if self.excess_id == self.a_id else self.b_amount
+
+    @property
+    def excess_lines(self) -> list[int]:
+        return self.a_lines if self.excess_id == self.a_id else self.b_lines
+
+    @property
+    def original(self) -> Payment:
+        """The side that is not the excess one."""
+        return self.b if self.excess_id == self.a_id else self.a
 
 
 class Decision(models.Model):

@@ -8,7 +8,7 @@ from reviews.models import Pair
 from reviews.services.pair_rows import Payments
 
 # In these a side is part of the other, not a copy of it.
-_SUMS = {"amount_split", "statement_overlap"}
+SUMS = {"amount_split", "statement_overlap"}
 ANSWERED = (*Pair.DECIDED, Pair.State.NEEDS_APPROVAL)
 
 
@@ -22,13 +22,15 @@ class Asked:
         self._parent: dict[Hashable, Hashable] = {}
         if answered:
             self._join_listings(payments)
+        same = list(same)
         for one, other in same:
             self._join(one, other)
         confirmed = [pair for pair in answered if pair.state == Pair.State.CONFIRMED]
         for pair in confirmed:
-            if pair.reason not in _SUMS:
+            if pair.reason not in SUMS:
                 self._join(pair.a_id, pair.b_id)
         self._claimed = {pair.excess_id for pair in confirmed}
+        self._claimed |= {other for one, other in same if one in self._claimed}
         self._sides: dict[Hashable, set[tuple[int, str]]] = defaultdict(set)
         for pair in answered:
             for side, lines in (("a", pair.a_lines), ("b", pair.b_lines)):
@@ -58,8 +60,10 @@ class Asked:
             for pk, sha256, sheet in registers.values_list("pk", "sha256", "report__sheet")
         }
         for p in payments.values():
-            self._join(p.pk, (files[p.register_id], p.row, p.proposed))
-            if p.document and not p.proposed:
+            if p.proposed:  # a file that is proposed again could be paid again, so it is asked about again
+                continue
+            self._join(p.pk, (files[p.register_id], p.row))
+            if p.document:
                 on_document = (p.line_number, p.vendor_id, p.folded_reference, p.cost_centre, p.amount)
                 self._join(p.pk, (p.document, p.paid_on, *on_document))
 

@@ -51,8 +51,14 @@ def follow_pairs(organisation: Organisation, excess_ids: Collection[int] | None 
         recovery = stored.get(payment_id) or Recovery(organisation=organisation, payment_id=payment_id, due=0)
         if _follow(recovery, confirmed[payment_id]):
             changed.append(recovery.pk)
-    if changed:
-        suggest_credits(organisation, None if excess_ids is None else changed)
+    if changed and excess_ids is not None:
+        suggest_credits(organisation, changed)
+
+
+def follow_ledger(organisation: Organisation) -> None:
+    """After a full run, which may have regrouped suppliers and brought credits. Call it inside `writing`."""
+    follow_pairs(organisation)
+    suggest_credits(organisation)
 
 
 def _follow(recovery: Recovery, pairs: list[Any]) -> bool:

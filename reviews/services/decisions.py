@@ -1,10 +1,11 @@
 """Verdicts on pairs. Only a person decides, and the first to do so wins."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.http import Http404
 
 from ledger.errors import ConflictError, InputError
 from ledger.models import Payment, Permission
@@ -13,11 +14,15 @@ from reviews.detection.catalogue import NEAR_MISSES
 from reviews.models import Decision, Pair
 from reviews.services import audit
 from reviews.services.actors import Actor
-from reviews.services.excess import apply_owed, name_excess
+from reviews.services.balances import refuse_while_money_stands
+from reviews.services.excess import apply_owed, name_excess, open_question
+from reviews.services.notes import checked_note
 from reviews.services.pair_changes import last_change, load_pair, move, standing
+from reviews.services.retiring import WITHDRAWN
 
 State = Pair.State
 Step = Decision.Verdict
+Outcome = tuple[list[Pair], dict[int, str]]  # the pairs that changed, and why each of the others did not
 
 REJECTION_REASONS = {code: pattern.label for code, pattern in NEAR_MISSES.items()} | {"other": "Other"}
 
@@ -42,11 +47,11 @@ def decide(actor: Actor, pair_id: int, version: int, verdict: Verdict) -> Pair:
             details = {"owed": verdict.owed}
         decision = _add_step(actor, pair, verdict.verdict, verdict.note, **details)
         if verdict.verdict == Step.CONFIRMED:
-            if verdict.excess:
-                name_excess(pair, verdict.excess)
             if verdict.owed is not None:
-                apply_owed(pair, verdict.owed)
+                apply_owed(pair, verdict.owed, verdict.excess)
                 details = {"owed": decimal_string(verdict.owed, pair.currency)}
+            elif verdict.excess:
+                name_excess(pair, verdict.excess)
         pair.state_note = why_approval_is_needed(actor, pair)
         pair.decision, pair.decided_at = decision, None if pair.state_note else decision.at
         state = State.NEEDS_APPROVAL if pair.state_note else verdict.verdict
@@ -54,21 +59,32 @@ def decide(actor: Actor, pair_id: int, version: int, verdict: Verdict) -> Pair:
     return pair
 
 
-def decide_many(
-    actor: Actor, versions: Mapping[int, int], verdict: Verdict
-) -> tuple[list[Pair], dict[int, str]]:
-    """Decide each pair as if alone. Returns those decided, and why each of the others was not."""
+def decide_many(actor: Actor, versions: Mapping[int, int], verdict: Verdict) -> Outcome:
+    """Decide each pair as if alone, but for confirmations that ask something about their own pair."""
     actor.require(Permission.DECIDE)
     _check(verdict)
-    for pair_id in versions:
-        load_pair(actor, pair_id)  # an unknown id stops the lot before any is decided
-    decided, refused = [], {}
+
+    def decide_one(pair_id: int, version: int) -> Pair:
+        if verdict.verdict == Step.CONFIRMED:
+            pair = _load_in(actor, pair_id, version, State.OPEN, State.WAITING)
+            if question := open_question(pair):
+                raise InputError(f"Open it to say {question}.")
+        return decide(actor, pair_id, version, verdict)
+
+    return for_each(actor, versions, decide_one)
+
+
+def for_each(actor: Actor, versions: Mapping[int, int], step: Callable[[int, int], Pair]) -> Outcome:
+    """Take a step on each pair id and version. One that is refused does not stop the others."""
+    if Pair.objects.of(actor.organisation).filter(pk__in=versions).count() != len(versions):
+        raise Http404
+    done, refused = [], {}
     for pair_id, version in versions.items():
         try:
-            decided.append(decide(actor, pair_id, version, verdict))
-        except InputError as error:
+            done.append(step(pair_id, version))
+        except (InputError, PermissionDenied) as error:
             refused[pair_id] = str(error)
-    return decided, refused
+    return done, refused
 
 
 def why_approval_is_needed(actor: Actor, pair: Pair) -> str:
@@ -127,7 +143,9 @@ def undo(actor: Actor, pair_id: int, version: int) -> Pair:
         pair = _load_in(actor, pair_id, version, State.WAITING, State.NEEDS_APPROVAL, *Pair.DECIDED)
         if not may_undo(actor, pair):
             raise PermissionDenied("You can undo only your own last step. A manager can reopen the pair.")
-        return _open_again(actor, pair, Step.UNDONE, "")
+        earlier = pair.decisions.exclude(pk=pair.decision_id or 0).last()
+        wait = earlier if earlier and earlier.verdict == Step.WAITING else None
+        return _open_again(actor, pair, Step.UNDONE, "", wait)
 
 
 def may_undo(actor: Actor, pair: Pair) -> bool:
@@ -145,18 +163,29 @@ def reopen(actor: Actor, pair_id: int, version: int, note: str = "") -> Pair:
         return _open_again(actor, pair, Step.REOPENED, note)
 
 
-def _open_again(actor: Actor, pair: Pair, step: str, note: str) -> Pair:
+def _open_again(actor: Actor, pair: Pair, step: str, note: str, wait: Decision | None = None) -> Pair:
+    """With `wait`, the pair goes back to waiting for what it waited for."""
+    refuse_while_money_stands(pair)
     before = standing(pair)
     _add_step(actor, pair, step, note)
     if pair.decision and pair.decision.verdict == Step.CONFIRMED:
         pair.excess, pair.claim = pair.decision.earlier_excess, pair.decision.earlier_claim
         pair.file_under(pair.excess)
-    pair.decision, pair.decided_at, pair.state_note = None, None, ""
-    move(actor, pair, State.OPEN, f"pair.{step}", before, note=note)
+    pair.decision, pair.decided_at, pair.state_note = wait, None, wait.note if wait else ""
+    move(actor, pair, State.WAITING if wait else State.OPEN, f"pair.{step}", before, note=note)
+    _retire_if_withdrawn(pair)
     return pair
 
 
+def _retire_if_withdrawn(pair: Pair) -> None:
+    # Only its verdict kept the pair when its register was withdrawn.
+    if Payment.objects.live().filter(pk__in=[pair.a_id, pair.b_id]).count() < 2:
+        pair.decision, pair.state_note = None, WITHDRAWN
+        move(Actor.system(pair.organisation), pair, State.RETIRED, "pair.retired", standing(pair), why=WITHDRAWN)
+
+
 def _check(verdict: Verdict) -> None:
+    checked_note(verdict.note)
     if verdict.verdict not in {Step.CONFIRMED, Step.REJECTED}:
         raise InputError("A verdict is confirmed or rejected.")
     if verdict.verdict == Step.REJECTED and verdict.rejection_reason not in REJECTION_REASONS:
@@ -176,7 +205,7 @@ def _add_step(actor: Actor, pair: Pair, step: str, note: str, **details: Any) ->
         pair=pair,
         verdict=step,
         by=actor.person,
-        note=note,
+        note=checked_note(note),
         earlier_excess_id=pair.excess_id,
         earlier_claim=pair.claim,
         **details,

@@ -10,6 +10,7 @@ from reviews.models import Pair
 from reviews.services import audit, findings, publishing, shards, stored_ledger
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
+from reviews.services.balances import follow_ledger
 from reviews.services.pair_rows import pair_from, payments_by_id
 from reviews.services.retiring import reasons_to_retire
 
@@ -46,8 +47,9 @@ def _store(
         pair_from(organisation, row, payments, run=attempt.run, published=False)
         for row in found.pairs.to_dicts()
     ]
-    changes = publishing.compare(pairs, stored, Asked(answered, payments))
-    retire = reasons_to_retire(changes.unfound, ledger, found, options) if whole_ledger else {}
+    paid_selves = stored_ledger.paid_selves(organisation)
+    changes = publishing.compare(pairs, stored, Asked(answered, payments, paid_selves.items()))
+    retire = reasons_to_retire(changes.unfound, ledger, found, options, paid_selves) if whole_ledger else {}
     publishing.stage(attempt, changes)
     if whole_ledger:
         findings.stage(attempt, found, payments)
@@ -55,6 +57,7 @@ def _store(
         result = summary | publishing.publish(attempt, changes, retire)
         if whole_ledger:
             findings.publish(attempt, links)
+            follow_ledger(organisation)
         audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
         attempt.finish(**result)
 

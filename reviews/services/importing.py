@@ -8,7 +8,7 @@ from ledger.models import Register
 from ledger.reading import ReadError, Reading
 from reviews.detection import count_listed_twice
 from reviews.models import Run
-from reviews.services import audit, register_reports, runs, staging
+from reviews.services import audit, register_reports, runs, settling, staging
 from reviews.services.attempts import Attempt
 
 State = Register.State
@@ -65,6 +65,8 @@ def import_run(attempt: Attempt) -> None:
             **counts,
             **file_facts(register),
         )
+        if not register.is_proposed:
+            settling.settle(attempt.actor)
         # A proposed run changes nothing about past payments, so only its own pairs are looked for.
         runs.queue(attempt.actor, Run.Kind.DETECT, register if register.is_proposed else None)
         attempt.finish(**counts)

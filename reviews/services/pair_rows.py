@@ -47,8 +47,10 @@ def pair_from(organisation: Organisation, row: Row, payments: Payments, **fields
     pair.first_identity, pair.second_identity = sorted([a.identity, b.identity])
     pair.excess = payments[row["excess"]]
     if a.proposed or b.proposed:
-        if not pair.excess.proposed:  # only the payment that has not left can be stopped
-            pair.excess, pair.credited = a if a.proposed else b, 0
+        # Only a payment that has not left can be stopped, and the later run's is the one still in hand.
+        latest = max((pair.excess, pair.original), key=lambda side: (side.proposed, side.register_id))
+        if latest != pair.excess:
+            pair.excess, pair.credited = latest, 0
         pair.unpaid, pair.proposed_run_id = True, pair.excess.register_id
     pair.claim = max(min(pair.claim, pair.excess_amount), 0)
     pair.exposure = min(row["exposure"], pair.claim)

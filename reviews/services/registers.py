@@ -18,7 +18,7 @@ from ledger.errors import ConflictError, InputError
 from ledger.models import Permission, Register
 from ledger.reading import unpack
 from reviews.models import Run
-from reviews.services import audit, importing, register_reports, runs
+from reviews.services import audit, importing, register_reports, runs, settling
 from reviews.services.actors import Actor
 
 State = Register.State
@@ -95,7 +95,8 @@ def _same_file(register: Register) -> Register | None:
     )
     # Another sheet of the same workbook is another register.
     sheet = register.options.get("sheet")
-    return next((r for r in same if sheet in {None, r.report.get("sheet"), r.options.get("sheet")}), None)
+    alike = (r for r in same if sheet in {None, r.report.get("sheet"), r.options.get("sheet")})
+    return next((r for r in alike if not settling.is_spent(r)), None)
 
 
 def _discard_earlier_tries(actor: Actor, register: Register) -> None:
@@ -175,6 +176,7 @@ def withdraw(actor: Actor, register_id: int, why: str) -> Register:
         register = _load_in(actor, register_id, State.IMPORTED)
         register.withdrawn_at, register.withdrawn_why = timezone.now(), why
         _change_state(actor, register, State.WITHDRAWN, why=why)
+        settling.settle(actor)
         runs.queue(actor, Run.Kind.DETECT)
     return register
 

@@ -1,6 +1,6 @@
 """Says why an undecided pair no longer holds."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import polars as pl
 
@@ -10,13 +10,15 @@ from reviews.detection.results import Detection, Options
 from reviews.models import Pair
 
 WITHDRAWN = "A register that listed one of its payments was withdrawn."
+PAID = "Its proposed payment has been paid, and is now compared as the paid register lists it."
+NEVER_PAID = "Its proposed run was closed or withdrawn, and the payment was never made."
 CREDITED = "A credit has cancelled the second payment."
 REPLACED = "Its payments are now compared in other pairs, such as with an earlier copy."
 OUTWEIGHED = "With the payments and supplier choices known now, it no longer looks like a duplicate."
 
 
 def reasons_to_retire(
-    unfound: Sequence[Pair], ledger: pl.DataFrame, found: Detection, options: Options
+    unfound: Sequence[Pair], ledger: pl.DataFrame, found: Detection, options: Options, paid: Container[int]
 ) -> dict[int, str]:
     """By pair id. A pair that the engine did not propose goes only when a payment is gone or repaid."""
     if not unfound:
@@ -30,7 +32,7 @@ def reasons_to_retire(
     for pair in unfound:
         both = {pair.a_id, pair.b_id}
         if not both <= live:
-            reasons[pair.pk] = WITHDRAWN
+            reasons[pair.pk] = _why_gone(pair, live, paid)
         elif both & credited:
             reasons[pair.pk] = CREDITED
         elif pair.source == Pair.Source.ENGINE and both <= paired:
@@ -39,6 +41,15 @@ def reasons_to_retire(
             doubtful.append(pair)
     vetoes = _vetoes(doubtful, ledger, options)
     return reasons | {pair.pk: vetoes.get(frozenset({pair.a_id, pair.b_id}), OUTWEIGHED) for pair in doubtful}
+
+
+def _why_gone(pair: Pair, live: Container[int], paid: Container[int]) -> str:
+    if pair.proposed_run_id is None:
+        return WITHDRAWN
+    gone = [side for side in (pair.a, pair.b) if side.pk not in live]
+    if not all(side.proposed for side in gone):
+        return WITHDRAWN
+    return PAID if all(side.pk in paid for side in gone) else NEVER_PAID
 
 
 def _vetoes(pairs: Sequence[Pair], ledger: pl.DataFrame, options: Options) -> dict[frozenset[int], str]:

@@ -10,6 +10,7 @@ from ledger.models import Payment, Register, Relisting, Vendor
 from ledger.models.payments import CELL_SEPARATOR
 from ledger.overlap import fingerprints, match_listed
 from ledger.reading import Reading
+from reviews.models import RunClosure
 from reviews.services import stored_ledger
 from reviews.services.attempts import Attempt
 from reviews.services.register_reports import HIDDEN_ACCOUNT
@@ -82,6 +83,11 @@ def _known_payments(register: Register) -> pl.DataFrame:
     )
     live = [r.pk for r in earlier if r.state == Register.State.IMPORTED]
     standing = pl.when(pl.col("register").is_in(live)).then(pl.lit("live")).otherwise(pl.lit("withdrawn"))
+    if register.is_proposed:  # a row that is proposed again after it was paid or given up is a new payment
+        closed = RunClosure.objects.filter(register__in=earlier).values_list("register", flat=True)
+        paid = stored_ledger.paid_selves(register.organisation)
+        over = pl.col("id").is_in(list(paid)) | pl.col("register").is_in(list(closed))
+        standing = pl.when(over).then(pl.lit("closed")).otherwise(standing)
     listings = stored_ledger.snapshots(earlier, ["id", "register", "fingerprint", "occurrence"])
     return listings.with_columns(standing=standing).sort("standing", "register").unique("id", keep="first")
 

@@ -14,7 +14,7 @@ from django.db.models import F, QuerySet
 from ledger.frame import LEDGER_SCHEMA, VENDOR_SCHEMA, conform
 from ledger.models import Organisation, Payment, Register, Vendor
 from reviews.detection.results import Options
-from reviews.models import SupplierJudgement
+from reviews.models import Settlement, SupplierJudgement
 
 IDENTITY_SCHEMA = pl.Schema({"fingerprint": pl.String, "occurrence": pl.Int64})
 SNAPSHOT_SCHEMA = pl.Schema({**LEDGER_SCHEMA, **IDENTITY_SCHEMA})
@@ -25,12 +25,22 @@ def live_registers(organisation: Organisation) -> QuerySet[Register]:
 
 
 def live_ledger(organisation: Organisation) -> pl.DataFrame:
-    """Every live payment once, under the first live register that lists it."""
-    registers = list(live_registers(organisation))
+    """Every live payment once, under the first live register that lists it.
+
+    A proposed payment leaves the ledger when its paid self arrives, or when its run is closed.
+    """
+    registers = list(live_registers(organisation).filter(closure=None))
     ledger = snapshots(registers, LEDGER_SCHEMA.names())
     if any(register.overlap_count for register in registers):
         ledger = ledger.unique("id", keep="first", maintain_order=True)
+    if any(register.is_proposed for register in registers):
+        ledger = ledger.filter(~pl.col("id").is_in(list(paid_selves(organisation))))
     return ledger
+
+
+def paid_selves(organisation: Organisation) -> dict[int, int]:
+    """The id of each proposed payment that has been paid, with that of its paid self."""
+    return dict(Settlement.objects.filter(organisation=organisation).values_list("proposed", "paid"))
 
 
 def snapshots(registers: Iterable[Register], columns: list[str]) -> pl.DataFrame:
