@@ -10,6 +10,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests whose result can depend on the database or broker, which CI runs on both."""
+    for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        if marks & {"django_db", "processes"} or {"db", "transactional_db", "installation"} & {
+            *item.fixturenames
+        }:
+            item.add_marker(pytest.mark.stored)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public registers, which is never part of the repository."""

@@ -1,4 +1,4 @@
-"""Real processes meet real faults. Each ends in the right pairs exactly once, or a failed run that says why."""
+"""Real processes meet real faults. Each ends in the right pairs once, or a failed run that says why."""
 
 import os
 import secrets

@@ -111,9 +111,8 @@ def test_a_bad_setting_is_named_with_its_mend(install):
 
 def test_a_backup_of_sqlite_restores_whole_on_the_database_under_test(install, tmp_path):
     source, target = install("source", DATABASE_URL=""), install("target")
-    source.python(
-        "from django.core.management import call_command\ncall_command('migrate')\nfrom duppay_site import demo\ndemo.prepare()"
-    )
+    source.run("migrate")
+    source.python("from duppay_site import demo; demo.prepare()")
     backup = tmp_path / "backup.zip"
     source.run("backup", backup)
 
