@@ -14,4 +14,5 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api_schema"),
     path("api/v1/", documentation.browser, name="api_browser"),
     path("o/<slug:slug>/", include("reviews.urls")),
+    path("o/<slug:slug>/", include("evals.urls")),
 ]

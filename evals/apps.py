@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class EvalsConfig(AppConfig):
+    name = "evals"
+
+    def ready(self) -> None:
+        from reviews.models import Run
+        from reviews.services.worker import HANDLERS
+
+        HANDLERS[Run.Kind.SELF_TEST] = "evals.services.self_test_run"

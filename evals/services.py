@@ -1,0 +1,38 @@
+"""The self-test as background work. It reads the ledger, and writes nothing but its own report."""
+
+from dataclasses import asdict
+
+import polars as pl
+
+from evals.selftest.report import self_test
+from ledger.errors import InputError
+from ledger.models import Permission
+from reviews.detection import ENGINE_VERSION
+from reviews.models import Run
+from reviews.services import audit, runs, stored_ledger
+from reviews.services.actors import Actor
+from reviews.services.attempts import Attempt
+
+
+def request_self_test(actor: Actor) -> Run:
+    actor.require(Permission.MANAGE)
+    with audit.writing(actor.organisation):
+        if not stored_ledger.live_registers(actor.organisation).exists():
+            raise InputError("There are no payments to test on. Import a register first.")
+        run = actor.organisation.runs.filter(kind=Run.Kind.SELF_TEST, state__in=Run.ACTIVE).first()
+        if run is None:
+            run = runs.queue(actor, Run.Kind.SELF_TEST)
+            audit.record(actor, "run.requested", run, kind=run.kind)
+    return run
+
+
+def self_test_run(attempt: Attempt) -> None:
+    attempt.progress("Loading payments", 5)
+    ledger = stored_ledger.live_ledger(attempt.organisation).filter(~pl.col("proposed"))
+    options = stored_ledger.detection_options(attempt.organisation)
+    # Each run draws other originals, so running it again adds evidence.
+    report = self_test(ledger, options, seed=attempt.run.pk, progress=attempt.progress)
+    with attempt.writing():
+        counts = {"planted": report.planted, "found": report.found}
+        audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **counts)
+        attempt.finish(engine=ENGINE_VERSION, **asdict(report))
