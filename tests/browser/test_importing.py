@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.site import LAPTOP, PHONE, assert_accessible
+
+UNCLEAR = """Supplier payments
+
+Date;Supplier;Invoice;Amount
+03/04/{year};<b>Finch</b> Glass;48213;1.660,18
+05/06/{year};<b>Finch</b> Glass;48213;1.660,18
+;Total;;3.320,36
+"""
+
+
+def drop(site, page, year):
+    page.goto(site.url("registers/"))
+    file = {"name": f"{year}.csv", "mimeType": "text/csv", "buffer": UNCLEAR.format(year=year).encode()}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_a_question_is_asked_once_and_the_next_file_takes_one_click(site):
+    page = site.sign_in("manager")
+    drop(site, page, 2025)
+    expect(page.get_by_text("the payments read agree with it")).to_be_visible()
+    expect(page.get_by_text("<b>Finch</b> Glass").first).to_be_visible()
+    assert_accessible(page)
+
+    page.locator("[name=answer-date_order][value=dmy]").check()
+    page.get_by_role("button", name="Read it that way").click()
+    expect(page.get_by_text("3 Apr 2025").first).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("1 undecided pair")).to_be_visible(timeout=120_000)
+
+    drop(site, page, 2024)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Checked for duplicates")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("3 Apr 2024").first).to_be_visible()
+
+
+@pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_the_ledger_pages_are_accessible(demo, viewport):
+    page = demo.sign_in("manager", viewport)
+    for path in ("registers/", "registers/1/", "runs/", "runs/1/", "suppliers/", "rules/", "rules/new/"):
+        assert page.goto(demo.url(path)).ok
+        assert_accessible(page)
