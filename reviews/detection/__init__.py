@@ -1,1 +1,36 @@
 """Finds payments that were made twice."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from reviews.detection.engine import (
+        Findings,
+        Part,
+        combine,
+        detect,
+        detect_part,
+        detect_touching,
+        part_count,
+        split,
+    )
+    from reviews.detection.listings import count_listed_twice
+    from reviews.detection.proposals import recheck
+    from reviews.detection.survey import Survey
+
+# Changes whenever the same ledger could give other pairs, reasons or scores.
+ENGINE_VERSION = "1.0"
+
+__all__ = [
+    "ENGINE_VERSION", "Findings", "Part", "Survey", "combine", "count_listed_twice", "detect", "detect_part",
+    "detect_touching", "part_count", "recheck", "split",
+]  # fmt: skip
+
+_ELSEWHERE = {"recheck": "proposals", "count_listed_twice": "listings", "Survey": "survey"}
+
+
+def __getattr__(name: str) -> Any:
+    """The engine is loaded on first use, so that pages which need only the catalogue start quickly."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_ELSEWHERE.get(name, 'engine')}"), name)

@@ -1,0 +1,1 @@
+"""The `detect` command's inputs and outputs. Nothing here needs a database."""

@@ -1,0 +1,123 @@
+"""A report as JSON, CSV or a table."""
+
+import json
+from decimal import Decimal
+from typing import IO
+
+from ledger.exports import Sheet
+from ledger.money import UNNAMED_CURRENCY
+from ledger.reading.arguments import printable
+from reviews.cli.report import Report
+from reviews.detection.catalogue import REASONS, VETOES
+
+_PAIR_COLUMNS = ["tier", "score", "reason", "exposure", "currency", "excess", "group", "incident", "why"]
+_SIDE_COLUMNS = [
+    "file",
+    "row",
+    "rows",
+    "id",
+    "payee",
+    "vendor",
+    "reference",
+    "invoice_date",
+    "paid_on",
+    "amount",
+]
+_HEADINGS = ["Tier", "Score", "Exposure", "Payee", "First payment", "Second payment", "Why"]
+
+
+def as_json(report: Report) -> str:
+    """One pair to a line: easy to search, and several times quicker to write than indented JSON."""
+    encode = json.JSONEncoder(check_circular=False).encode
+    members = []
+    for name, value in report.items():
+        listed = isinstance(value, list) and value
+        text = "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]" if listed else encode(value)
+        members.append(f'  "{name}": {text}')
+    return "{\n" + ",\n".join(members) + "\n}"
+
+
+def pairs_sheet(report: Report) -> Sheet:
+    headers = [*_PAIR_COLUMNS, *(f"{side}_{name}" for side in "ab" for name in _SIDE_COLUMNS)]
+    return Sheet("Pairs", headers, map(_cells, report["pairs"]))
+
+
+def _cells(pair: Report) -> list:
+    values = {**pair, "exposure": Decimal(pair["exposure"])}
+    cells = [values[name] for name in _PAIR_COLUMNS]
+    for side in (pair["a"], pair["b"]):
+        values = {**side, "rows": " ".join(map(str, side["rows"])), "amount": Decimal(side["amount"])}
+        cells += [values[name] for name in _SIDE_COLUMNS]
+    return cells
+
+
+def summary(report: Report) -> list[str]:
+    tiers = report["tiers"]
+    lines = [
+        f"{report['payments']:,} payments read: {tiers['likely']:,} likely and {tiers['possible']:,} possible pairs."
+    ]
+    if report["repeated"]:
+        lines.append(f"{report['repeated']:,} rows were in more than one file, and count once.")
+    for total in report["exposure"]:
+        likely, possible = (_money(total[tier], total["currency"]) for tier in ("likely", "possible"))
+        lines.append(f"Exposure: {likely} likely, and {possible} possible.")
+    incidents = {pair["group"] for pair in report["pairs"] if pair["incident"]}
+    if incidents:
+        lines.append(f"Payment runs that seem to have been released twice: {len(incidents):,}.")
+    if report["self_corrected"]:
+        lines.append(f"Paid twice and since credited: {len(report['self_corrected']):,}.")
+    if report["set_aside"]:
+        counts = (f"{VETOES[veto].label.lower()} {count:,}" for veto, count in report["set_aside"].items())
+        lines.append(f"Set aside: {', '.join(counts)}.")
+    return lines + report["notes"]
+
+
+def _money(amount: str, currency: str) -> str:
+    return f"{Decimal(amount):,f}" + ("" if currency == UNNAMED_CURRENCY else f" {currency}")
+
+
+def _place(side: Report, name_file: bool) -> str:
+    more = len(side["rows"]) - 1
+    rows = f"row {side['row']}" + (f" and {more} more" if more else "")
+    return ", ".join(filter(None, [name_file and side["file"], rows, side["id"], side["paid_on"]]))
+
+
+def _table_rows(report: Report) -> list[list[str]]:
+    name_file = len(report["files"]) > 1
+    rows = []
+    for pair in [*report["pairs"], *report.get("set_aside_pairs", ())]:
+        a, b = pair["a"], pair["b"]
+        if "veto" in pair:
+            verdict, label = ["set aside", "", ""], VETOES[pair["veto"]].label
+        else:
+            verdict = [pair["tier"], f"{pair['score']:.2f}", _money(pair["exposure"], pair["currency"])]
+            label = REASONS[pair["reason"]].label
+        places = [_place(side, name_file) for side in (a, b)]
+        rows.append([*verdict, a["payee"] or a["vendor"] or "", *places, f"{label}. {pair['why']}"])
+    return [[cell if cell.isprintable() else printable(cell) for cell in row] for row in rows]
+
+
+def as_plain_table(report: Report) -> str:
+    """One line for each pair, with tabs between the columns."""
+    rows = _table_rows(report)
+    table = ["\t".join(row) for row in (_HEADINGS, *rows)] + [""] if rows else []
+    return "\n".join(table + summary(report))
+
+
+def print_table(report: Report, terminal: IO[str]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(file=terminal)
+    table = Table(box=box.SIMPLE_HEAD, leading=1, pad_edge=False, expand=True)
+    for heading, ratio in zip(_HEADINGS, (None, None, None, 2, 2, 2, 5), strict=True):
+        figures = heading in ("Score", "Exposure")
+        table.add_column(heading, justify="right" if figures else "left", ratio=ratio, overflow="fold")
+    for tier, *cells in _table_rows(report):
+        table.add_row(Text(tier, style="bold red" if tier == "likely" else "dim"), *map(Text, cells))
+    if table.row_count:
+        console.print(table)
+    for line in summary(report):
+        console.print(Text(line))

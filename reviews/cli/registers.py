@@ -1,0 +1,72 @@
+"""Reads the files named on the command line and joins them into a ledger."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from ledger.money import UNNAMED_CURRENCY, decimals
+from ledger.overlap import merge_registers
+from ledger.reading import Reading, ReadOptions, read_register, unpack
+from ledger.reading.arguments import doubt_lines
+
+
+@dataclass(frozen=True)
+class Register:
+    reading: Reading
+    proposed: bool
+
+
+@dataclass(frozen=True)
+class Joined:
+    registers: Sequence[Register]  # a ledger row's `register` is a position in this
+    ledger: pl.DataFrame
+    repeated: int  # rows left out because an earlier file listed them
+
+
+def read_registers(
+    paid: Sequence[Path], proposed: Sequence[Path], options: ReadOptions, warn: Callable[[str], None]
+) -> list[Register]:
+    """A file goes by its own name, or by its whole path where two share a name."""
+    namesakes = Counter(path.name for path in {*paid, *proposed})
+    registers = []
+    for path, is_proposed in [*((path, False) for path in paid), *((path, True) for path in proposed)]:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, member in unpack(
+                path, path.name if namesakes[path.name] == 1 else str(path), Path(folder)
+            ):
+                reading = read_register(member, options, name=name)
+                for line in doubt_lines(reading):
+                    warn(line)
+                registers.append(Register(reading, is_proposed))
+    return registers
+
+
+def join(registers: Sequence[Register], warn: Callable[[str], None]) -> Joined:
+    registers = _in_one_currency(registers, warn)
+    proposed = [at for at, register in enumerate(registers) if register.proposed]
+    ledger, repeated = merge_registers([register.reading.payments for register in registers], proposed)
+    return Joined(registers, ledger, repeated)
+
+
+def _in_one_currency(registers: Sequence[Register], warn: Callable[[str], None]) -> Sequence[Register]:
+    """Payments in different currencies never match, so a file that names none follows the others if it can."""
+    if len(registers) == 1:
+        return registers
+    found = {code for register in registers for code in register.reading.payments["currency"].unique()}
+    named = found - {UNNAMED_CURRENCY}
+    if named == found or not named:
+        return registers
+    code, *others = named
+    if others or decimals(code) != decimals(UNNAMED_CURRENCY):
+        warn("Some payments name no currency, so they cannot match those that do. Name it with --currency.")
+        return registers
+    warn(f"Payments that name no currency were taken to be in {code}. To change that, use --currency.")
+    currency = pl.col("currency").replace(UNNAMED_CURRENCY, code)
+    return [
+        replace(one, reading=replace(one.reading, payments=one.reading.payments.with_columns(currency)))
+        for one in registers
+    ]

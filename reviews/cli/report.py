@@ -1,0 +1,110 @@
+"""What `detect` found, as the plain values of its JSON output. The other formats are drawn from this."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from ledger.money import decimal_string
+from reviews.cli.registers import Joined
+from reviews.detection import ENGINE_VERSION
+from reviews.detection.results import LIKELY, POSSIBLE, Detection
+
+Report = dict[str, Any]
+Judged = tuple[Joined, Detection]
+
+_SIDE_FIELDS = ["payee", "vendor", "reference", "cost_centre"]
+_PAIR_FIELDS = ["reason", "tier", "score", "why", "currency", "evidence", "incident"]
+
+
+def build_report(judged: Sequence[Judged], *, list_set_aside: bool) -> Report:
+    """`judged` is one ledger, or one for each file when files are judged apart."""
+    registers = [register for joined, _ in judged for register in joined.registers]
+    pairs = list(_pairs(judged))
+    if len(judged) > 1:
+        pairs.sort(key=lambda pair: -pair["score"])
+    set_aside = sum((Counter(found.set_aside_counts) for _, found in judged), Counter[str]())
+    report = {
+        "engine_version": ENGINE_VERSION,
+        "payments": sum(register.reading.payments.height for register in registers),
+        "repeated": sum(joined.repeated for joined, _ in judged),
+        "files": [
+            {"file": one.reading.name, "payments": one.reading.payments.height, "proposed": one.proposed}
+            for one in registers
+        ],
+        "tiers": {tier: sum(pair["tier"] == tier for pair in pairs) for tier in (LIKELY, POSSIBLE)},
+        "exposure": _exposure([found.pairs for _, found in judged]),
+        "set_aside": dict(set_aside.most_common()),
+        "notes": list(dict.fromkeys(note for _, found in judged for note in found.notes)),
+        "pairs": pairs,
+        "self_corrected": [pair for joined, found in judged for pair in _self_corrected(joined, found)],
+    }
+    if list_set_aside:
+        report["set_aside_pairs"] = [
+            {"a": a, "b": b, "veto": veto, "why": why}
+            for joined, found in judged
+            for a, b, (veto, why) in _with_sides(joined, found.set_aside, "veto", "why")
+        ]
+    return report
+
+
+def _pairs(judged: Sequence[Judged]) -> Iterator[Report]:
+    groups: dict[tuple[int, int], int] = {}
+    for at, (joined, found) in enumerate(judged):
+        columns = ["exposure", "group", pl.col("excess").eq(pl.col("a")).alias("excess"), *_PAIR_FIELDS]
+        for a, b, (exposure, group, a_is_excess, *values) in _with_sides(joined, found.pairs, *columns):
+            pair = {"a": a, "b": b, **dict(zip(_PAIR_FIELDS, values, strict=True))}
+            pair["exposure"] = decimal_string(exposure, pair["currency"])
+            pair["excess"] = "a" if a_is_excess else "b"
+            pair["group"] = groups.setdefault((at, group), len(groups) + 1)
+            yield pair
+
+
+def _self_corrected(joined: Joined, found: Detection) -> Iterator[Report]:
+    credits = _rows(joined, found.self_corrected["credit"]).select("file", "row", "id").iter_rows(named=True)
+    pairs = _with_sides(joined, found.self_corrected, "reason", "why")
+    for (a, b, (reason, why)), credit in zip(pairs, credits, strict=True):
+        yield {"a": a, "b": b, "reason": reason, "why": why, "credit": credit}
+
+
+def _with_sides(
+    joined: Joined, pairs: pl.DataFrame, *columns: str | pl.Expr
+) -> Iterator[tuple[Report, Report, tuple]]:
+    if pairs.is_empty():
+        return iter(())
+    return zip(
+        _sides(joined, pairs, "a"), _sides(joined, pairs, "b"), pairs.select(columns).iter_rows(), strict=True
+    )
+
+
+def _rows(joined: Joined, ids: pl.Series) -> pl.DataFrame:
+    """In a joined ledger, a payment's id is its position."""
+    names = pl.Series([register.reading.name for register in joined.registers], dtype=pl.String)
+    rows = joined.ledger.select("register", "row", "document", "paid_on", "invoice_date", *_SIDE_FIELDS)[ids]
+    return rows.select(
+        names.gather(rows["register"]).alias("file"),
+        "row",
+        pl.col("document").alias("id"),
+        *_SIDE_FIELDS,
+        pl.col("paid_on", "invoice_date").cast(pl.String),
+    )
+
+
+def _sides(joined: Joined, pairs: pl.DataFrame, side: str) -> list[Report]:
+    lines = pairs.select(pl.col(f"{side}_lines").alias("line")).with_row_index().explode("line")
+    lines = lines.with_columns(row=joined.ledger["row"].gather(lines["line"]))
+    rows = lines.group_by("index", maintain_order=True).agg("row")["row"]
+    amounts = [decimal_string(*money) for money in pairs.select(f"{side}_amount", "currency").iter_rows()]
+    return _rows(joined, pairs[side]).with_columns(rows=rows, amount=pl.Series(amounts)).to_dicts()
+
+
+def _exposure(pairs: list[pl.DataFrame]) -> list[Report]:
+    totals = Counter[tuple[str, str]]()
+    for frame in pairs:
+        for currency, tier, exposure in frame.select("currency", "tier", "exposure").iter_rows():
+            totals[currency, tier] += exposure
+    return [
+        {"currency": code, **{tier: decimal_string(totals[code, tier], code) for tier in (LIKELY, POSSIBLE)}}
+        for code in sorted({code for code, _ in totals})
+    ]

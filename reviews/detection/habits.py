@@ -1,0 +1,147 @@
+"""What is usual for each supplier: how often its amounts and references recur, and on what rhythm."""
+
+import polars as pl
+
+from ledger.references import LETTERS
+from reviews.detection.invoices import PAYMENT_ORDER
+from reviews.detection.keys import among, is_repeated, key_of, spread, tally
+from reviews.detection.rhythm import monthly_run, with_rhythm
+
+_MANY_PAYMENTS = 5  # on one reference and amount, spread over months, make it a standing one
+_DAYS_BETWEEN_BILLS = 20
+_LONGEST_SCHEDULE = 600
+
+_REPEATS = {
+    "unit": pl.UInt32, "first": pl.UInt32, "twin": pl.UInt32, "key_count": pl.Int32,
+    "standing": pl.Boolean, "key_period": pl.Int32, "key_extra": pl.Boolean,
+}  # fmt: skip
+
+LIVE = pl.col("credit").is_null()
+IS_FIRST = pl.col("first") == pl.col("unit")
+
+
+def with_habits(units: pl.DataFrame) -> pl.DataFrame:
+    """Number the units, and say how each stands among its supplier's others.
+
+    Units with one supplier, reference and amount share a `key`; `first` is the earliest of them, and `twin`
+    the one that a later one is to be compared with. `amount_count` counts the keys that have the amount, and
+    `ref_count` the invoices that have the reference.
+    """
+    has_ref = pl.col("ref").is_not_null()
+    units = units.with_row_index("unit").with_columns(
+        amount_key=key_of("account", "amount"), ref_key=pl.when(has_ref).then(key_of("account", "ref_hash"))
+    )
+    units = units.with_columns(key=pl.when(has_ref).then(key_of("amount_key", "ref_hash")))
+    units = _spread(units, _repeats(units.filter(is_repeated(units["key"]))))
+    units = units.with_columns(
+        pl.col("first").fill_null(pl.col("unit")),
+        pl.col("key_count").fill_null(1),
+        pl.col("standing", "key_extra").fill_null(False),
+    )
+    counted = units.select(
+        amounts=pl.when(IS_FIRST).then("amount_key"), refs=pl.when(pl.col("whole") & LIVE).then("ref_key")
+    )
+    units = units.with_columns(
+        amount_count=tally(counted["amounts"]).gather(units["first"]), ref_count=tally(counted["refs"])
+    )
+    units = _spread(units, _schedules(units))
+    return units.with_columns(pl.col("schedule").gather("first"))
+
+
+def _spread(units: pl.DataFrame, some: pl.DataFrame) -> pl.DataFrame:
+    return spread(units, some["unit"], some.drop("unit"))
+
+
+def _repeats(repeated: pl.DataFrame) -> pl.DataFrame:
+    if repeated.is_empty():
+        return pl.DataFrame(schema=_REPEATS)
+    repeated = repeated.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
+        first=pl.col("unit").first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
+    )
+    live = with_rhythm(repeated.filter(LIVE), "key")
+    live = live.with_columns(
+        bills=pl.col("dated").drop_nulls().n_unique().over("key"),
+        billed_over=(pl.col("dated").max() - pl.col("dated").min()).over("key"),
+        paid_over=(pl.col("day").max() - pl.col("day").min()).over("key"),
+        days=pl.col("day").n_unique().over("key"),
+        same_bill=pl.when(pl.col("dated").is_not_null()).then(
+            pl.col("unit").first().over(key_of("key", "dated"))
+        ),
+    )
+    bills, days = pl.col("bills"), pl.col("days")
+    rebilled = (bills >= 3) & (pl.col("billed_over") >= _DAYS_BETWEEN_BILLS * (bills - 1))
+    many = (days >= _MANY_PAYMENTS) & (pl.col("paid_over") >= 2 * _DAYS_BETWEEN_BILLS)
+    standing = (pl.col("period").is_not_null() | rebilled | many).fill_null(False)
+    # On a standing reference, only a bill paid twice or a payment off the beat can be one too many.
+    bill_repeated = (
+        (bills * 3 >= pl.col("key_count") * 2) & (bills >= 2) & (pl.col("same_bill") != pl.col("unit"))
+    )
+    twin = (
+        pl.when(~standing)
+        .then("first")
+        .when(bill_repeated)
+        .then("same_bill")
+        .otherwise(pl.col("unit").shift())
+    )
+    live = live.with_columns(
+        twin=pl.when(~IS_FIRST).then(twin),
+        standing=standing,
+        key_period="period",
+        key_extra=standing & (bill_repeated.fill_null(False) | pl.col("extra") | (pl.col("gap") == 0)),
+    )
+    cancelled = repeated.filter(~LIVE).with_columns(twin=pl.when(~IS_FIRST).then("first"))
+    return pl.concat([live, cancelled], how="diagonal").select(list(_REPEATS))
+
+
+def _schedules(units: pl.DataFrame) -> pl.DataFrame:
+    """Rhythms among equal payments on different references. `doubles` is the payment that an extra one repeats."""
+    series = (
+        units.select("unit", "id", "amount_key", "day", "dated", "ref", "doc")
+        .filter(
+            units.select(
+                IS_FIRST & LIVE & pl.col("whole") & pl.col("amount_count").is_between(3, _LONGEST_SCHEDULE)
+            ).to_series()
+        )
+        .drop_nulls("day")
+        .sort("amount_key", "day", "dated", "ref", "doc", "id")
+    )
+    unit = pl.col("unit")
+    nearest = pl.when(pl.col("gap") > 0.7 * pl.col("period")).then(unit.shift(-1)).otherwise(unit.shift())
+    return with_rhythm(series, "amount_key").select(
+        "unit", "period", schedule=monthly_run(), doubles=pl.when("extra").then(nearest)
+    )
+
+
+def _shape() -> pl.Expr:
+    """A reference's length, and how many letters it starts and ends with."""
+    ref = pl.col("ref")
+    lengths = (
+        text.str.len_bytes()
+        for text in (ref, ref.str.strip_chars_start(LETTERS), ref.str.strip_chars_end(LETTERS))
+    )
+    return pl.when(ref.is_not_null()).then(key_of(*lengths))
+
+
+def with_supplier_habits(sides: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
+    """Add what takes a supplier's whole history to work out, for the few units that are in a candidate pair."""
+    invoices = units.select("account", "ref", "amount_count", "ref_count", "key_count").filter(
+        units.select(pl.col("whole") & among("account", sides["account"])).to_series()
+    )
+    accounts = invoices.group_by("account").agg(
+        invoices=pl.len().cast(pl.Int32),
+        repeated_amounts=(pl.col("amount_count") > 1).sum().cast(pl.Int32),
+        reused_refs=(pl.col("ref_count") > 1).sum().cast(pl.Int32),
+    )
+    shapes = invoices.group_by("account", shape=_shape()).agg(shape_count=pl.len().cast(pl.Int32))
+    same_amounts = units.select("amount_key", "dated").filter(
+        units.select(IS_FIRST & among("amount_key", sides["amount_key"])).to_series()
+    )
+    bills = same_amounts.group_by(bill=key_of("amount_key", "dated")).agg(bill_count=pl.len().cast(pl.Int32))
+    return (
+        sides.with_columns(shape=_shape(), bill=key_of("amount_key", "dated"))
+        .join(accounts, on="account", how="left", maintain_order="left")
+        .join(shapes, on=["account", "shape"], how="left", maintain_order="left")
+        .join(bills, on="bill", how="left", maintain_order="left")
+        .with_columns(pl.col("shape_count", "bill_count").fill_null(1))
+        .drop("bill")
+    )

@@ -1,0 +1,67 @@
+"""Rows that list a payment again: because exports overlap, a supplier was renamed, or it was voided."""
+
+import polars as pl
+
+from ledger.frame import VOID, vendor_record
+from ledger.references import usable
+from reviews.detection.keys import among, is_repeated, key_of, look_up
+
+# Leading zeros are ignored throughout, because a spreadsheet drops them when an export passes through it.
+DOCUMENT = pl.col("document").str.strip_chars_start("0").replace("", None)
+PAYMENT = key_of("account", "doc", pl.col("ref").str.strip_chars_start("0"), pl.col("amount").abs())
+
+
+def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
+    """A void mark reaches the same payment's other listings, and one earlier listing if it is dated later."""
+    columns = ["line", "payment", "register", "doc", "day"]
+    voids = lines.filter("void").select(columns)
+    if voids.is_empty():
+        return voids["line"]
+    live = lines.filter(~pl.col("void"), among("payment", voids["payment"])).select(columns)
+    marks = voids.group_by("payment", "day").agg(marked_in=pl.col("register").max())
+    # With no document, a void row and its twin in the same register are a cheque and its replacement.
+    same_day = live.join(marks, on=["payment", "day"], nulls_equal=True).filter(
+        pl.col("doc").is_not_null() | (pl.col("register") != pl.col("marked_in"))
+    )
+    earlier = (
+        marks.join(live, on=["payment", "day"], how="anti")
+        .drop_nulls("day")
+        .sort("day")
+        .join_asof(
+            live.drop_nulls(["doc", "day"]).sort("day"), on="day", by="payment", check_sortedness=False
+        )
+    )
+    return pl.concat([same_day["line"], earlier["line"].drop_nulls()])
+
+
+def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
+    """Rows that repeat a payment's document, day, supplier, reference, amount and cost centre."""
+    keyed = pl.col("doc").is_not_null() & ~pl.col("void")
+    rows = lines.select(
+        "line", "id", "register", "ref", "cost_centre", "line_number",
+        key=pl.when(keyed).then(key_of("payment", "day", "amount")),
+    )  # fmt: skip
+    rows = rows.filter(is_repeated(rows["key"])).sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id")
+    codes = (
+        pl.col(name).str.strip_chars_start("0").str.to_uppercase() for name in ("cost_centre", "line_number")
+    )
+    rows = rows.with_columns(to=pl.col("line").first().over(key_of("key", "register", *codes)))
+    # Registers may name cost centres differently or not at all, so between them only the count matters.
+    firsts = rows.filter(pl.col("line") == pl.col("to"))
+    firsts = firsts.with_columns(nth=pl.int_range(pl.len()).over(key_of("key", "register")))
+    firsts = firsts.with_columns(to=pl.col("line").first().over(key_of("key", "nth")))
+    return rows.select("line", to=look_up(rows["to"], firsts["line"], firsts["to"]))
+
+
+def count_listed_twice(payments: pl.DataFrame) -> int:
+    """How many of one register's rows list a payment that another of its rows has listed."""
+    lines = payments.with_row_index("line").with_columns(
+        id="row",
+        register=0,
+        account=key_of(vendor_record(), "currency"),
+        doc=DOCUMENT,
+        ref=usable(payments["reference"]),
+        day=pl.coalesce("paid_on", "invoice_date"),
+        void=pl.col("status").eq_missing(VOID),
+    )
+    return second_listings(lines.with_columns(payment=PAYMENT)).filter(pl.col("line") != pl.col("to")).height

@@ -1,0 +1,82 @@
+"""Rechecking pairs that somebody else proposed: a baseline, a language model or a person."""
+
+import polars as pl
+
+from ledger.frame import conform
+from reviews.detection import exposure
+from reviews.detection.engine import as_part, at_sides, open_books, surveyed
+from reviews.detection.facts import Books, facts_of, sides_of
+from reviews.detection.keys import among
+from reviews.detection.results import PAIR_SCHEMA, SET_ASIDE_SCHEMA, Detection, Options
+from reviews.detection.verdicts import judge, screen
+
+_TRACE = {"proposal_a": "proposed_a", "proposal_b": "proposed_b"}
+_TRACE_SCHEMA = dict.fromkeys(_TRACE, pl.Int64)
+
+
+def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = Options()) -> Detection:
+    """Judge the pairs of ids in columns a and b, and no others.
+
+    Each distinct pair comes back once, in `pairs` or in `set_aside`, with its ids as given in the extra columns
+    proposed_a and proposed_b. Weak evidence alone removes nothing: such a pair is `possible`.
+    """
+    proposed = proposed.select(pl.col("a", "b").cast(pl.Int64))
+    unordered = pl.struct(low=pl.min_horizontal("a", "b"), high=pl.max_horizontal("a", "b"))
+    proposed = proposed.filter(unordered.is_first_distinct()).with_columns(proposal_a="a", proposal_b="b")
+    survey, lines = surveyed(ledger, options)
+    suppliers = lines.filter(among("id", pl.concat([proposed["a"], proposed["b"]])))["supplier"]
+    books = open_books(as_part(lines.filter(among("supplier", suppliers)), survey))
+    screened = _with_units(screen(proposed, books.lines, survey.without), books)
+    pairs = screened.filter(pl.col("veto").is_null()).select("x", "y", *_TRACE)
+    sides = sides_of(books, pl.concat([pairs["x"], pairs["y"]]))
+    facts = facts_of(at_sides(pairs, sides), sides, books, survey.likeness, survey.incidents)
+    verdicts = judge(facts, survey.without, proposed=True)
+    set_aside = pl.concat(
+        [screened.drop_nulls("veto").select(*SET_ASIDE_SCHEMA, *_TRACE), verdicts.set_aside]
+    )
+    return Detection(
+        pairs=conform(exposure.settled(verdicts.pairs), pl.Schema({**PAIR_SCHEMA, **_TRACE_SCHEMA})).rename(
+            _TRACE
+        ),
+        set_aside=set_aside.rename(_TRACE),
+        set_aside_counts=dict(sorted(set_aside["veto"].value_counts().iter_rows())),
+        self_corrected=verdicts.self_corrected,
+        suppliers=survey.suppliers,
+        look_alikes=survey.look_alikes,
+        notes=survey.notes,
+    )
+
+
+def _with_units(screened: pl.DataFrame, books: Books) -> pl.DataFrame:
+    """Compare the rows' whole invoices, unless those differ and a line of one matches something in the other."""
+    wholes = books.units.filter("whole").select("invoice", whole="unit", total="amount")
+    parts = books.units.filter(~pl.col("whole")).select("invoice", "amount", part="unit")
+    for side in "ab":
+        invoice = books.lines["invoice"].gather(screened[f"listing_{side}"])
+        screened = screened.with_columns(invoice.alias(f"invoice_{side}"))
+        for table, keys in ((wholes, ["invoice"]), (parts, ["invoice", "amount"])):
+            named = table.rename(lambda name, side=side: f"{name}_{side}")
+            screened = screened.join(
+                named, on=[f"{key}_{side}" for key in keys], how="left", maintain_order="left"
+            )
+
+    def unit(side: str, other: str) -> pl.Expr:
+        amount, total = pl.col(f"amount_{side}"), pl.col(f"total_{side}")
+        other_amount, other_total = pl.col(f"amount_{other}"), pl.col(f"total_{other}")
+        by_line = (
+            (total != other_total)
+            & (total != other_amount)
+            & ((amount == other_amount) | (amount == other_total))
+        )
+        return pl.coalesce(pl.when(by_line).then(f"part_{side}"), f"whole_{side}")
+
+    screened = screened.with_columns(x=unit("a", "b"), y=unit("b", "a"))
+    unvetoed = pl.col("veto").is_null()
+    # A row with no unit belongs to an invoice whose own credit lines leave nothing paid.
+    netted = unvetoed & (pl.col("x").is_null() | pl.col("y").is_null())
+    return screened.with_columns(
+        veto=pl.when(netted).then(pl.lit("reversed")).otherwise("veto"),
+        why=pl.when(netted)
+        .then(pl.lit("Credit lines on its own invoice cancel one of the two."))
+        .otherwise("why"),
+    )

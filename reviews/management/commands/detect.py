@@ -1,0 +1,93 @@
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from django.core.management.base import CommandError
+
+from ledger.commands import GATE_FAILED, DupPayCommand
+from ledger.exports import csv_text
+from ledger.reading import read_vendors
+from ledger.reading.arguments import add_reading_arguments, options_from, printable
+from reviews.cli import formats
+from reviews.cli.registers import Register, join, read_registers
+from reviews.cli.report import Judged, Report, build_report
+from reviews.detection import detect, detect_touching
+from reviews.detection.results import LIKELY, Options
+
+
+class Command(DupPayCommand):
+    help = "Find the payments in one or more registers that seem to have been made twice. Nothing is stored."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", nargs="+", type=Path, metavar="FILE", help="registers of payments that were made")
+        add("--format", choices=["table", "json", "csv"], default="table")
+        scope = parser.add_mutually_exclusive_group().add_argument
+        scope("--each", action="store_true", help="judge each file apart from the others")
+        scope(
+            "--proposed",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="RUN",
+            help="a payment run that is not paid yet: report only its pairs, and exit 1 if any is likely",
+        )
+        add(
+            "--vendors",
+            type=Path,
+            metavar="FILE",
+            help="a vendor list, with tax ids, addresses or bank accounts",
+        )
+        add(
+            "--rows-are",
+            choices=["lines", "payments"],
+            help="whether a row is one line of an invoice or a whole payment; by default this is worked out",
+        )
+        add(
+            "--set-aside",
+            action="store_true",
+            help="also list the largest look-alikes that each veto removed",
+        )
+        add(
+            "--without",
+            action="append",
+            default=[],
+            metavar="CODE",
+            help="switch off a reason, veto or evidence",
+        )
+        add_reading_arguments(parser)
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        vendors = read_vendors(given["vendors"]) if given["vendors"] else None
+        options = Options(vendors=vendors, without=frozenset(given["without"]))
+        registers = read_registers(given["files"], given["proposed"], options_from(given), self.note)
+        if given["rows_are"]:
+            options = replace(
+                options, lists_lines=dict.fromkeys(range(len(registers)), given["rows_are"] == "lines")
+            )
+        ledgers = [[register] for register in registers] if given["each"] else [registers]
+        report = build_report(
+            [self._judge(one, options) for one in ledgers], list_set_aside=given["set_aside"]
+        )
+        self._write(report, given["format"])
+        if given["proposed"] and (likely := report["tiers"][LIKELY]):
+            raise CommandError(f"Likely duplicates in the proposed run: {likely:,}.", returncode=GATE_FAILED)
+
+    def _judge(self, registers: list[Register], options: Options) -> Judged:
+        joined = join(registers, self.note)
+        if not any(register.proposed for register in registers):
+            return joined, detect(joined.ledger, options)
+        return joined, detect_touching(joined.ledger, joined.ledger.filter("proposed")["id"], options)
+
+    def _write(self, report: Report, form: str) -> None:
+        if form == "json":
+            self.stdout.write(formats.as_json(report))
+        elif form == "csv":
+            self.stdout.write(csv_text(formats.pairs_sheet(report)), ending="")
+            for line in formats.summary(report):
+                self.note(printable(line))
+        elif self.stdout.isatty():
+            formats.print_table(report, cast(Any, self.stdout)._out)
+        else:
+            self.stdout.write(formats.as_plain_table(report))
