@@ -45,7 +45,7 @@ def _plants(scratch: Scratch, wanted: int) -> list[tuple[Kind, Plant]]:
     plants = []
     if RUN_RELEASED_TWICE in kinds:
         batch = run_released_twice(scratch, min(wanted, scratch.paid.height) // len(kinds))
-        plants += [(RUN_RELEASED_TWICE, made) for made in batch if _take(made, taken)]
+        plants += [(RUN_RELEASED_TWICE, made) for made in map(scratch.with_repeats, batch) if _take(made, taken)]
     turns = [kind for kind in kinds if kind.make]
     while turns and len(plants) < wanted:
         kind = turns.pop(0)
@@ -59,7 +59,7 @@ def _one(kind: Kind, scratch: Scratch, taken: set[int]) -> Plant | None:
     for _ in range(min(_DRAWS, scratch.paid.height * 3)):
         row = scratch.draw()
         made = kind.make(scratch, row) if kind.make and row["id"] not in taken else None
-        if made and _take(made, taken):
+        if made and _take(made := scratch.with_repeats(made), taken):
             return made
     return None
 

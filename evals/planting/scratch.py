@@ -52,6 +52,19 @@ class Scratch:
         alike = (pl.col(name).eq_missing(row[name]) for name in ("reference", "document", "paid_on"))
         return self.history(row).filter(alike).to_dicts()
 
+    def with_repeats(self, plant: Plant) -> Plant:
+        """If the original was already paid twice, a third copy rightly pairs with either payment."""
+        first = plant.originals[0]
+        if not first["reference"]:
+            return plant
+        repeats = self.history(first).filter(
+            pl.col("reference") == first["reference"],
+            pl.col("invoice_date").eq_missing(first["invoice_date"]),
+            pl.col("amount").is_in([row["amount"] for row in plant.originals]),
+            ~pl.col("id").is_in([row["id"] for row in plant.originals]),
+        )
+        return Plant(plant.originals + repeats.to_dicts(), plant.copies)
+
     def later(self, day: date | None, longest: int = 90) -> date | None:
         """A later day on which the ledger's owner made payments, if there is one soon enough."""
         if day is None:
