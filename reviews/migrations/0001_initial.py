@@ -104,6 +104,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ModelConsent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("address", models.TextField()),
+                ("given_at", models.DateTimeField(auto_now=True)),
+                (
+                    "given_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.organisation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Pair",
             fields=[
                 (
@@ -690,6 +720,60 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="ModelCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("day", models.DateField(help_text="In UTC.")),
+                (
+                    "number",
+                    models.PositiveIntegerField(
+                        help_text="Its place among the whole installation's calls that day."
+                    ),
+                ),
+                ("model", models.TextField()),
+                ("address", models.TextField()),
+                ("digest", models.CharField(help_text="Of the prompt, which is not kept.", max_length=64)),
+                ("outcome", models.CharField(max_length=16)),
+                ("detail", models.TextField(blank=True)),
+                ("reply", models.TextField(blank=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("milliseconds", models.PositiveBigIntegerField(default=0)),
+                ("input_tokens", models.PositiveBigIntegerField(null=True)),
+                ("cached_tokens", models.PositiveBigIntegerField(null=True)),
+                ("output_tokens", models.PositiveBigIntegerField(null=True)),
+                ("reasoning_tokens", models.PositiveBigIntegerField(null=True)),
+                (
+                    "cost_millionths",
+                    models.PositiveBigIntegerField(help_text="Null is unknown, not free.", null=True),
+                ),
+                ("currency", models.CharField(blank=True, max_length=3)),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.organisation",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="reviews.run"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="LookAlike",
             fields=[
                 (
@@ -1235,6 +1319,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("exposure__gte", 0), ("exposure__lte", models.F("claim"))),
                 name="exposure_within_claim",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="modelcall",
+            index=models.Index(fields=["organisation", "digest"], name="reviews_mod_organis_667209_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelcall",
+            constraint=models.UniqueConstraint(fields=("day", "number"), name="one_call_per_place_in_a_day"),
         ),
         migrations.AddIndex(
             model_name="setaside",
