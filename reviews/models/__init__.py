@@ -2,6 +2,7 @@ from reviews.models.audit import AuditChain, AuditEvent
 from reviews.models.digests import Digest
 from reviews.models.discussion import Attachment, Comment
 from reviews.models.findings import LookAlike, SelfCorrection, SetAside
+from reviews.models.model_reader import ModelCall, ModelConsent
 from reviews.models.pairs import Decision, Pair
 from reviews.models.periods import PeriodSignOff
 from reviews.models.proposals import RunClosure, RunSignOff, Settlement
@@ -19,6 +20,8 @@ __all__ = [
     "Digest",
     "Letter",
     "LookAlike",
+    "ModelCall",
+    "ModelConsent",
     "Pair",
     "PeriodSignOff",
     "Recovery",

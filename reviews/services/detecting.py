@@ -11,6 +11,7 @@ from reviews.services import audit, findings, publishing, shards, stored_ledger
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
 from reviews.services.balances import follow_ledger
+from reviews.services.model_reader import follow_detection
 from reviews.services.pair_rows import pair_from, payments_by_id
 from reviews.services.retiring import reasons_to_retire
 
@@ -59,6 +60,7 @@ def _store(
             findings.publish(attempt, links)
             follow_ledger(organisation)
         audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
+        follow_detection(attempt.actor)
         attempt.finish(**result)
 
 

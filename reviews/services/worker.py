@@ -28,6 +28,7 @@ MOST_ATTEMPTS = 3
 HANDLERS: dict[str, str] = {
     Run.Kind.READ: "reviews.services.importing.read_run",
     Run.Kind.IMPORT: "reviews.services.importing.import_run",
+    Run.Kind.MODEL: "reviews.services.model_reading.model_run",
     Run.Kind.DETECT: "reviews.services.detecting.detect_run",
 }
 # Files first, so that many uploads share one search for duplicates.

@@ -4,6 +4,7 @@ from typing import Any
 
 from evals.commands import MeasuringCommand, add_without, engine_options, positive
 from evals.corpus import KEY, corpus_folder
+from evals.model_arm.command import add_model_arguments, check_model_flags, score_model
 from evals.scoring import arms, corpora
 from evals.scoring.keyed import read_keyed
 from evals.scoring.register import score_register
@@ -40,16 +41,20 @@ class Command(MeasuringCommand):
             help="score again with each piece of evidence left out; default: only with --register",
         )
         add_without(parser)
+        add_model_arguments(parser)
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, **flags: Any) -> None:
+        check_model_flags(flags)
         if flags["register"] or flags["key"]:
             self._score_register(flags)
             return
         if flags["arm"] and flags["corpus"] == "hard":
             raise InputError("The hard corpus always shows the engine and both baselines. Leave out --arm.")
         report: dict[str, Any] = {"problems": []}
-        if flags["corpus"] != "hard":
+        if flags["arm"] == "model":
+            score_model(self, _folder(flags, "reference"), flags, report)
+        elif flags["corpus"] != "hard":
             self._score_reference(flags, report)
         if flags["corpus"] != "reference" and not flags["arm"]:
             self._score_hard(flags, report)

@@ -1,0 +1,102 @@
+"""Gets the answer to a prompt: from the record if it is there, and otherwise from the model."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from reviews.llm.calls import ANSWERED, LASTING, NOT_ASKED, Call, NoAnswerError
+from reviews.llm.config import ModelConfig
+from reviews.llm.prompt import Prompt
+from reviews.llm.providers import provider_for
+from reviews.llm.replies import Proposed, check_prompt_arrived, read_reply
+from reviews.llm.transport import Pulse, send
+
+_LONGEST_DETAIL = 400
+
+
+@dataclass(frozen=True)
+class Question:
+    digest: str
+    model: str
+    address: str
+    sample: int  # counts the deliberate repeats of one prompt
+
+
+class CallLog(Protocol):
+    """Every call ever made. It is the cache, and the count for the daily cap."""
+
+    def reply_to(self, question: Question) -> str | None: ...
+
+    def begin(self, question: Question, daily_calls: int) -> int | None:
+        """Take one of today's calls, before it is made. None when there are none left."""
+
+    def end(self, ticket: int, call: Call) -> None: ...
+
+
+@dataclass(frozen=True)
+class Answer:
+    prompt: Prompt
+    outcome: str
+    detail: str = ""
+    pairs: list[Proposed] = field(default_factory=list)
+    cached: bool = False
+
+    @property
+    def usable(self) -> bool:
+        return self.outcome == ANSWERED
+
+
+class Asker:
+    def __init__(self, config: ModelConfig, log: CallLog, pulse: Pulse = lambda: None) -> None:
+        self.config, self._log, self._pulse = config, log, pulse
+        self._provider = provider_for(config)
+        self._stopped = ""
+        self.calls: list[Call] = []
+
+    def question(self, prompt: Prompt, sample: int = 0) -> Question:
+        return Question(prompt.digest, self.config.model, self.config.address, sample)
+
+    def ask(self, prompt: Prompt, sample: int = 0) -> Answer:
+        question = self.question(prompt, sample)
+        if reply := self._log.reply_to(question):
+            return Answer(prompt, ANSWERED, pairs=read_reply(reply, prompt), cached=True)
+        if self._stopped:
+            return Answer(prompt, NOT_ASKED, self._stopped)
+        ticket = self._log.begin(question, self.config.daily_calls)
+        if ticket is None:
+            self._stopped = (
+                f"Today's limit of {self.config.daily_calls:,} calls is used up. "
+                "Run it again tomorrow, or raise DUPPAY_MODEL_DAILY_CALLS."
+            )
+            return Answer(prompt, NOT_ASKED, self._stopped)
+        call, started = Call(), time.monotonic()
+        try:
+            return self._call(prompt, call)
+        finally:
+            call.milliseconds = round((time.monotonic() - started) * 1000)
+            self.calls.append(call)
+            self._log.end(ticket, call)
+
+    def _call(self, prompt: Prompt, call: Call) -> Answer:
+        try:
+            response = send(self._provider, prompt, call, self._pulse)
+            call.tokens = self._provider.tokens(response)
+            if rates := self.config.rates:
+                call.cost_millionths, call.currency = call.tokens.cost(rates), rates.currency
+            text = self._storable(self._provider.text(response))
+            check_prompt_arrived(prompt, call.tokens.input)
+            pairs = read_reply(text, prompt)
+        except NoAnswerError as failure:
+            detail = "".join(filter(str.isprintable, self._storable(failure.detail)))
+            call.outcome, call.detail = failure.outcome, detail[:_LONGEST_DETAIL]
+            if failure.outcome in LASTING:
+                self._stopped = "An earlier call failed in a way that the next would too."
+            return Answer(prompt, call.outcome, call.detail)
+        call.outcome, call.reply = ANSWERED, text
+        return Answer(prompt, ANSWERED, pairs=pairs)
+
+    def _storable(self, text: str) -> str:
+        """A server may echo the key. A very short key is a local server's dummy, and may be any word."""
+        if len(self.config.key) >= 8:
+            text = text.replace(self.config.key, "[key]")
+        return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,160 @@
+"""One request to the model's server, retried where that can help, within one overall deadline."""
+
+import json
+import random
+import re
+import ssl
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
+
+import httpx
+
+from reviews.llm.calls import Call, NoAnswerError
+from reviews.llm.prompt import Prompt
+from reviews.llm.providers import Provider, dig
+
+MOST_ATTEMPTS = 4
+FIRST_PAUSE = 0.5
+_CONNECT_SECONDS = 10
+_LARGEST_RESPONSE = 4 << 20
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_QUOTA = re.compile(r"insufficient_quota|enforced_spend_limit_reached|per.?day", re.I)
+
+# Called about once a second during a call. It may raise to abandon the call.
+Pulse = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class _Response:
+    status: int
+    headers: httpx.Headers
+    text: str
+
+
+def send(provider: Provider, prompt: Prompt, call: Call, pulse: Pulse) -> Any:
+    """The JSON of a successful response. Attempts are counted on `call`."""
+    deadline = time.monotonic() + provider.config.timeout
+    while True:
+        call.attempts += 1
+        pause = None
+        try:
+            response = _post_by(deadline, provider, prompt, pulse)
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            advice = "Check DUPPAY_MODEL_URL, and that the server is running."
+            failure = NoAnswerError(
+                "unreachable", f"The model could not be reached ({type(error).__name__}). {advice}"
+            )
+        else:
+            if response.status == 200:
+                return _json(response.text)
+            if response.status in (400, 422) and provider.adapt(response.text):
+                continue
+            failure, pause = _failure(response), _asked_pause(response.headers)
+        if pause is None:
+            pause = FIRST_PAUSE * 2 ** (call.attempts - 1) * random.uniform(0.5, 1.5)
+        hopeless = failure.outcome not in ("unreachable", "unavailable")
+        if hopeless or call.attempts >= MOST_ATTEMPTS or time.monotonic() + pause > deadline:
+            raise failure
+        _pause(pause, pulse)
+
+
+def _post_by(deadline: float, provider: Provider, prompt: Prompt, pulse: Pulse) -> _Response:
+    """httpx times each read alone, so a server that drips bytes is timed from another thread."""
+    future: Future[_Response] = Future()
+    abandoned = threading.Event()
+
+    def post() -> None:
+        try:
+            future.set_result(_post(provider, prompt, abandoned))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=post, daemon=True).start()
+    try:
+        _wait(future, deadline, pulse)
+        if not future.done():
+            seconds = f"{provider.config.timeout:g}"
+            raise NoAnswerError(
+                "timed_out", f"No reply came in {seconds} seconds. Raise DUPPAY_MODEL_TIMEOUT."
+            )
+        return future.result()
+    finally:
+        abandoned.set()
+
+
+def _pause(seconds: float, pulse: Pulse) -> None:
+    _wait(Future(), time.monotonic() + seconds, pulse)
+
+
+def _wait(future: Future[Any], until: float, pulse: Pulse) -> None:
+    while (left := until - time.monotonic()) > 0 and not wait([future], min(left, 1)).done:
+        pulse()
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _post(provider: Provider, prompt: Prompt, abandoned: threading.Event) -> _Response:
+    # Redirects are not followed: payments and the key go to the admin's address and nowhere else.
+    with httpx.stream(
+        "POST",
+        provider.url,
+        json=provider.body(prompt),
+        headers=provider.headers(),
+        timeout=httpx.Timeout(provider.config.timeout + 1, connect=_CONNECT_SECONDS),
+        verify=_certificates(),
+        trust_env=httpx.URL(provider.url).host not in _LOOPBACK,
+    ) as response:
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if abandoned.is_set() or len(content) > _LARGEST_RESPONSE:
+                raise NoAnswerError("unparsable", "The response was far larger than any answer.")
+    return _Response(response.status_code, response.headers, content.decode(errors="replace"))
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _failure(response: _Response) -> NoAnswerError:
+    status = response.status
+    if status == 402 or (status == 429 and _QUOTA.search(response.text)):
+        return NoAnswerError(
+            "quota", "The provider's quota or spending limit is used up. Raise it there, or wait."
+        )
+    if status in (408, 409, 429) or status >= 500:
+        return NoAnswerError("unavailable", f"The server answered {status}. Try again later.")
+    # What a server says about a key often quotes part of it, so those words are not kept.
+    if status in (401, 403):
+        return NoAnswerError("denied", f"The server answered {status}. Check DUPPAY_MODEL_KEY.")
+    if status in (404, 405) or status < 400:
+        advice = "Check DUPPAY_MODEL, and DUPPAY_MODEL_URL, which often ends in /v1."
+        return NoAnswerError("denied", f"The server answered {status}. {advice}")
+    message = dig(_json(response.text), "error", "message")
+    said = f" It said: {message}" if isinstance(message, str) and "key" not in message.lower() else ""
+    return NoAnswerError("bad_request", f"The server answered {status}.{said}")
+
+
+def _asked_pause(headers: httpx.Headers) -> float | None:
+    for name, unit in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(ValueError):
+            if (seconds := float(headers.get(name, "")) / unit) >= 0:
+                return seconds
+    with suppress(ValueError, OverflowError):
+        when = parsedate_to_datetime(headers.get("retry-after", ""))
+        return max((when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0)
+    return None

@@ -1,0 +1,59 @@
+"""The log of model calls in the database, which all workers share."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max
+
+from reviews.llm.asking import Question
+from reviews.llm.calls import ANSWERED, INTERRUPTED, Call
+from reviews.models import ModelCall, Run
+
+
+def calls_today() -> int:
+    """Of the whole installation, since every organisation spends on one key."""
+    today = ModelCall.objects.filter(day=datetime.now(UTC).date())
+    return today.aggregate(last=Max("number", default=0))["last"]
+
+
+@dataclass(frozen=True)
+class StoredCalls:
+    run: Run
+
+    def reply_to(self, question: Question) -> str | None:
+        answered = ModelCall.objects.filter(outcome=ANSWERED, **self._fields(question))
+        return answered.values_list("reply", flat=True).first()
+
+    def begin(self, question: Question, daily_calls: int) -> int | None:
+        while (number := calls_today() + 1) <= daily_calls:
+            call = ModelCall(
+                run=self.run,
+                day=datetime.now(UTC).date(),
+                number=number,
+                outcome=INTERRUPTED,
+                **self._fields(question),
+            )
+            try:
+                with transaction.atomic():
+                    call.save()
+            except IntegrityError:
+                if not ModelCall.objects.filter(day=call.day, number=number).exists():
+                    raise
+                continue  # another worker took that number
+            return call.pk
+        return None
+
+    def end(self, ticket: int, call: Call) -> None:
+        """Written even if the run has been cancelled, because the call was paid for."""
+        tokens = {f"{kind}_tokens": count for kind, count in vars(call.tokens).items()}
+        fields = {name: value for name, value in vars(call).items() if name != "tokens"}
+        ModelCall.objects.filter(pk=ticket).update(**fields, **tokens)
+
+    def _fields(self, question: Question) -> dict[str, object]:
+        return {
+            "organisation_id": self.run.organisation_id,
+            "digest": question.digest,
+            "model": question.model,
+            "address": question.address,
+        }
