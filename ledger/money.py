@@ -12,6 +12,25 @@ _NO_DECIMALS = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF"
 _THREE_DECIMALS = "BHD IQD JOD KWD LYD OMR TND"
 DECIMALS = dict.fromkeys(_NO_DECIMALS.split(), 0) | dict.fromkeys(_THREE_DECIMALS.split(), 3)
 
+# ISO 4217, with the codes withdrawn in recent years, which older registers still use.
+_TWO_DECIMALS = """
+AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CNY
+COP CRC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HRK HTG HUF IDR
+ILS INR IRR JMD KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL LTL LVL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR
+MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP
+SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TOP TRY TTD TWD TZS UAH USD UYU UZS VED VES WST XCD XCG YER
+ZAR ZMW ZWG ZWL
+"""
+CURRENCIES = frozenset([*DECIMALS, *_TWO_DECIMALS.split()])
+
+
+def currency_code(text: str) -> str:
+    """A currency that a person has typed, as its code."""
+    code = text.strip().upper()
+    if code not in CURRENCIES and code != UNNAMED_CURRENCY:
+        raise InputError(f"“{text}” is not a currency. Give a three-letter code, such as USD, GBP or EUR.")
+    return code
+
 
 def decimals(currency: str) -> int:
     return DECIMALS.get(currency, 2)

@@ -1,4 +1,6 @@
-"""The fields that a column may hold."""
+"""The fields that a column may hold, and what is lost without them."""
+
+from collections.abc import Collection
 
 FIELD_LABELS = {
     "payee": "Payee",
@@ -15,6 +17,7 @@ FIELD_LABELS = {
     "currency": "Currency",
     "method": "Payment method",
     "status": "Status",
+    "entry_type": "Transaction type",
     "purchase_order": "Purchase order",
     "entered_by": "Entered by",
     "description": "Description",
@@ -22,3 +25,22 @@ FIELD_LABELS = {
     "address": "Address",
     "bank_account": "Bank account",
 }
+MONEY_FIELDS = ("amount", "debit", "credit")
+DATE_FIELDS = ("paid_on", "invoice_date")
+
+_WEAKENED = {
+    "reference": "payments can be matched only by supplier, amount and date, which is much weaker evidence",
+    "document": "lines of one invoice, and a payment listed twice, are harder to tell from a second payment",
+    "paid_on": "rent and other regular payments are harder to tell from repeats",
+    "invoice_date": "an invoice issued again under a new number cannot be found",
+    "payee": "two vendor records of one supplier cannot be linked by name",
+    "vendor": "suppliers are told apart by name alone",
+}
+
+
+def weakened_checks(present: Collection[str]) -> list[str]:
+    return [
+        f"There is no {FIELD_LABELS[field].lower()} column, so {effect}."
+        for field, effect in _WEAKENED.items()
+        if field not in present
+    ]

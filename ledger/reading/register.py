@@ -1,74 +1,73 @@
-"""Reads one register."""
+"""The ways into the reader. Every failure leaves as a ReadError that names the file."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from ledger.frame import PAYMENT_SCHEMA, VENDOR_SCHEMA, conform
-from ledger.money import UNNAMED_CURRENCY
+from ledger.money import currency_code
+from ledger.reading.arguments import printable
+from ledger.reading.controls import typed_controls
+from ledger.reading.formats import read_grids
+from ledger.reading.formats.archives import several_members
 from ledger.reading.report import ReadError, Reading, ReadOptions
+from ledger.reading.sheets import read_sheets
+from ledger.reading.vendors import vendors_in
 
-NAMES = {
-    "document": "document id voucher vouchernumber",
-    "paid_on": "paymentdate appaymentdate date issued",
-    "invoice_date": "invoicedate documentdate",
-    "payee": "payee vendorname supplier",
-    "vendor": "vendor vendornumber vendornum",
-    "reference": "invoice invoicenumber documentnumber invnum invoiceref reference",
-    "method": "method",
-    "status": "status",
-    "cost_centre": "costcentre department agencycode",
-    "amount": "amount amt",
-    "currency": "currency",
-}
-
-
-def _printed(lines: list[str]) -> pl.DataFrame:
-    top = next(n for n, line in enumerate(lines) if line.split()[:2] == ["ID", "ISSUED"])
-    heads = list(re.finditer(r"INVOICE REF|COST CENTRE|\S+", lines[top]))[:-1]
-    rows = []
-    for n, line in enumerate(lines[top + 1 :], top + 2):
-        if not line.strip():
-            break
-        rest, amount = line.rsplit(None, 1)
-        ends = [head.start() for head in heads[1:]] + [len(rest)]
-        cells = {head[0]: rest[head.start() : end] for head, end in zip(heads, ends, strict=True)}
-        rows.append({"row": n, **cells, "AMOUNT": amount})
-    return pl.DataFrame(rows)
+NO_CHOICES = ReadOptions()
 
 
 def read_register(
-    path: Path, options: ReadOptions = ReadOptions(), *, name: str | None = None, keep_cells: bool = False
+    path: Path, options: ReadOptions = NO_CHOICES, *, name: str | None = None, keep_cells: bool = False
 ) -> Reading:
-    data = path.read_bytes()
-    if b"ID   ISSUED" in data[:4000]:
-        table = _printed(data.decode().splitlines())
-    else:
-        table = pl.read_csv(data, infer_schema=False).with_row_index("row", 2)
-    headers = table.columns[1:]
-    columns = {
-        field: header
-        for field, names in NAMES.items()
-        for header in headers
-        if re.sub(r"[^a-z]", "", header.lower()) in names.split()
-    }
-    if "amount" not in columns:
-        raise ReadError(f"{name or path.name} has no amount column.", headers=headers)
-    text = {field: pl.col(header).str.strip_chars().replace("", None) for field, header in columns.items()}
-    text["amount"] = (text["amount"].str.replace_all(",", "").cast(pl.Decimal(30, 2)) * 100).cast(pl.Int64)
-    text.setdefault("currency", pl.lit(options.currency or UNNAMED_CURRENCY))
-    for field in {"paid_on", "invoice_date"} & set(text):
-        text[field] = text[field].str.to_date("%Y-%m-%d", strict=False)
-    payments = conform(table.select("row", **text), PAYMENT_SCHEMA)
-    if keep_cells:
-        payments = payments.with_columns(table.select(cells=pl.concat_list(pl.col(headers).fill_null(""))))
-    return Reading(name or path.name, "csv", payments, headers, columns, "|".join(headers)[:64])
+    """Read a file's payments. With `keep_cells`, each has its row's text in `cells`, in header order."""
+    name = name or path.name
+    if options.currency:
+        options = replace(options, currency=currency_code(options.currency))
+    with _naming(name), _as_file(path) as file:
+        reading = read_sheets(read_grids(file), options, name, keep_cells)
+    return replace(reading, controls=reading.controls + typed_controls(reading.payments, options))
 
 
 def unpack(path: Path, name: str, folder: Path) -> list[tuple[str, Path]]:
-    return [(name, path)]
+    """The registers in a zip of several, copied into `folder`; otherwise the file itself."""
+    with _naming(name):
+        members = [] if path.is_fifo() else several_members(path, folder)
+    return [(f"{name}/{printable(member)}", copy) for member, copy in members] or [(name, path)]
 
 
 def read_vendors(path: Path, *, name: str | None = None) -> pl.DataFrame:
-    return conform(pl.read_csv(path, infer_schema=False), VENDOR_SCHEMA)
+    """Read a vendor master file, in VENDOR_SCHEMA."""
+    with _naming(name or path.name), _as_file(path) as file:
+        return vendors_in(read_grids(file))
+
+
+@contextmanager
+def _as_file(path: Path) -> Iterator[Path]:
+    """A pipe can be read only once, and the reader makes several passes."""
+    if not path.is_fifo():
+        yield path
+        return
+    with TemporaryDirectory(prefix="duppay-") as folder:
+        copy = Path(folder) / "piped"
+        with path.open("rb") as source, copy.open("wb") as target:
+            copyfileobj(source, target)
+        yield copy
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        raise ReadError(printable(f"{name}: {error}"), headers=error.headers, sheets=error.sheets) from error
+    except FileNotFoundError as error:
+        raise ReadError(printable(f"{name}: There is no such file. Check its name and folder.")) from error
+    except (IsADirectoryError, NotADirectoryError) as error:
+        raise ReadError(printable(f"{name}: This is not a file. Name the register itself.")) from error
+    except PermissionError as error:
+        raise ReadError(printable(f"{name}: The file may not be opened. Check its permissions.")) from error

@@ -1,0 +1,88 @@
+"""Shows how a file is read, without storing anything."""
+
+import json
+from argparse import ArgumentParser
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ledger.commands import DupPayCommand
+from ledger.money import UNNAMED_CURRENCY
+from ledger.reading import FIELD_LABELS, Reading, read_register
+from ledger.reading.arguments import add_reading_arguments, doubt_lines, doubts, options_from, printable
+from ledger.reading.controls import hash_total, totals_by_currency
+
+LISTED_ROWS = 8
+
+
+class Command(DupPayCommand):
+    help = "Show the columns, count and total that are read from a register, and every row that is skipped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--format", choices=["table", "json"], default="table")
+        add_reading_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        reading = read_register(options["file"], options_from(options))
+        if options["format"] == "json":
+            self.stdout.write(json.dumps(_as_json(reading), indent=2))
+        else:
+            self.stdout.write("\n".join(map(printable, _as_lines(reading))))
+        for line in doubt_lines(reading):
+            self.note(line)
+
+
+def _period(reading: Reading) -> list[str] | None:
+    dates = reading.payments["paid_on"]
+    return [str(dates.min()), str(dates.max())] if dates.count() else None
+
+
+def _as_json(reading: Reading) -> dict[str, Any]:
+    return {
+        "payments": reading.payments.height,
+        "total": f"{hash_total(reading.payments):f}",
+        "totals": {code: f"{total:f}" for code, total in totals_by_currency(reading.payments).items()},
+        "dates": _period(reading),
+        "format": reading.format,
+        "sheet": reading.sheet,
+        "columns": reading.columns,
+        "skipped": [{"row": entry.row, "why": entry.why} for entry in reading.skipped],
+        "warnings": doubts(reading),
+        "controls": [asdict(control) | {"agrees": control.agrees} for control in reading.controls],
+        "notes": reading.notes,
+    }
+
+
+def _as_lines(reading: Reading) -> list[str]:
+    facts = [("Payments", f"{reading.payments.height:,}")]
+    for code, total in totals_by_currency(reading.payments).items():
+        facts.append(("Total", f"{total:,f}" if code == UNNAMED_CURRENCY else f"{total:,f} {code}"))
+    if period := _period(reading):
+        facts.append(("Period", " to ".join(period)))
+    if reading.sheet:
+        facts.append(("Sheet", reading.sheet))
+    for control in reading.controls:
+        verdict = "agrees" if control.agrees else f"does not agree with {control.found}"
+        facts.append((f"{control.source.capitalize()} {control.what}", f"{control.expected}, {verdict}"))
+    columns = [(FIELD_LABELS[field], header) for field, header in reading.columns.items()]
+    lines = [reading.name, *_aligned(facts), "", "Columns", *_aligned(columns)]
+    if reading.skipped:
+        lines += ["", "Skipped", *_skipped_lines(reading)]
+    return [*lines, "", *reading.notes] if reading.notes else lines
+
+
+def _aligned(pairs: list[tuple[str, str]]) -> list[str]:
+    return [f"  {label:<19}{value}" for label, value in pairs]
+
+
+def _skipped_lines(reading: Reading) -> list[str]:
+    by_reason = defaultdict(list)
+    for entry in reading.skipped:
+        by_reason[entry.why].append(str(entry.row))
+    return [
+        f"  {why}: {'row' if len(rows) == 1 else 'rows'} {', '.join(rows[:LISTED_ROWS])}"
+        + (f" and {len(rows) - LISTED_ROWS:,} more" if len(rows) > LISTED_ROWS else "")
+        for why, rows in by_reason.items()
+    ]

@@ -1,0 +1,209 @@
+"""Chooses the column for each field, from header and content together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from ledger.reading.amount_column import better_amount, rival_amount
+from ledger.reading.fields import DATE_FIELDS, FIELD_LABELS, MONEY_FIELDS
+from ledger.reading.findings import Findings, quoted
+from ledger.reading.profile import Column
+from ledger.reading.report import Question, ReadError
+from ledger.reading.values.entries import entry_kind
+from ledger.reading.vocabulary import MAYBE, squashed
+
+Chosen = dict[str, Column]
+
+
+def choose_columns(columns: Sequence[Column], given: Mapping[str, str], findings: Findings) -> Chosen:
+    """The columns of a register. The payee may still be missing, since headings can supply it."""
+    chosen = by_header(columns, given, FIELD_LABELS)
+    _settle_amount(chosen, columns, given, findings)
+    _settle_date(chosen, columns, given, findings)
+    if "vendor" not in given and "payee" in chosen and not _vendor_follows_payee(chosen):
+        del chosen["vendor"]
+    if "currency" in chosen and "currency" not in given and "amount" in chosen:
+        _match_currency_to_amount(chosen, columns)
+    return chosen
+
+
+def by_header(columns: Sequence[Column], given: Mapping[str, str], fields: Collection[str]) -> Chosen:
+    """The person's choices, then the strongest names whose cells fit."""
+    chosen = {field: _named(columns, field, header) for field, header in given.items() if header}
+    offers = [
+        (-strength, position, field)
+        for position, column in enumerate(columns)
+        for field, strength in column.meanings.items()
+        if field in fields and field not in given
+    ]
+    for _, position, field in sorted(offers):
+        column = columns[position]
+        if field not in chosen and column not in chosen.values() and _fits(field, column):
+            chosen[field] = column
+    return chosen
+
+
+def _named(columns: Sequence[Column], field: str, header: str) -> Column:
+    if field not in FIELD_LABELS:
+        raise ReadError(f"There is no field {quoted(field)}. The fields are {', '.join(FIELD_LABELS)}.")
+    exact = [column for column in columns if column.header == header.strip()]
+    close = [column for column in columns if squashed(header) and squashed(column.header) == squashed(header)]
+    if not exact and not close:
+        raise missing(f"There is no column {quoted(header)} to read as {field}.", field, columns)
+    return (exact or close)[0]
+
+
+def missing(problem: str, field: str, columns: Sequence[Column]) -> ReadError:
+    headers = [column.header for column in columns]
+    shown = ", ".join(map(quoted, headers[:30]))
+    mend = f"The columns are {shown}. Choose one (--column {field}=HEADER), or export the file again with it."
+    return ReadError(f"{problem} {mend}", headers=headers)
+
+
+def _fits(field: str, column: Column) -> bool:
+    if not column.values:
+        return False
+    if field in MONEY_FIELDS:
+        return column.is_numeric and (column.meanings[field] > MAYBE or column.is_plainly_money)
+    if field in DATE_FIELDS:
+        return column.is_plainly_dates or (
+            column.is_dates and ("date" in column.words or not column.is_numeric)
+        )
+    if field == "payee":
+        return (
+            column.is_names or ("name" in column.words and not column.is_numeric) or column.words == {"payee"}
+        )
+    if field == "currency":
+        return column.is_currencies
+    if field == "entry_type":
+        return column.share(entry_kind) >= 0.5
+    if field == "vendor" and "vendor" not in column.words and "payee" not in column.words:
+        return not column.is_names
+    if field in ("document", "reference") and column.meanings[field] <= MAYBE:
+        return not column.is_plainly_dates and (column.variety > 0.05 or len(column.values) < 20)
+    return True
+
+
+def unused(chosen: Chosen, columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column not in chosen.values() and column.values]
+
+
+def ask(findings: Findings, field: str, text: str, assumed: Column, others: Sequence[Column]) -> None:
+    choices = {column.header: column.header for column in [assumed, *others]}
+    findings.questions.append(Question(f"columns.{field}", text, choices, assumed.header))
+
+
+def _settle_amount(
+    chosen: Chosen, columns: Sequence[Column], given: Mapping[str, str], findings: Findings
+) -> None:
+    sides = chosen.keys() & {"debit", "credit"}
+    two_columns = (
+        len(sides) == 2 and "amount" in chosen and chosen["amount"].meanings.get("amount", 0) <= MAYBE
+    )
+    if not given.get("amount") and (given.get("debit") or given.get("credit") or two_columns):
+        chosen.pop("amount", None)
+    if "amount" not in chosen and sides:
+        return
+    for side in sides:
+        del chosen[side]
+    if given.get("amount"):
+        return
+    if "amount" in chosen and not _holds_codes(chosen["amount"], columns):
+        chosen["amount"] = better_amount(chosen, unused(chosen, columns))
+        if rival := rival_amount(chosen["amount"], unused(chosen, columns)):
+            ask(findings, "amount", "Two columns could hold the amount paid.", chosen["amount"], [rival])
+        return
+    _guess_amount(chosen, columns, findings)
+
+
+def _unnamed_money(columns: Sequence[Column]) -> list[Column]:
+    """Columns of money whose header does not say that they are some other sum, such as tax."""
+    other_sums = {
+        "tax",
+        "balance",
+        "discount",
+        "due",
+        "rate",
+        "price",
+        "quantity",
+        "budget",
+        "percent",
+        "withheld",
+    }
+    return [c for c in columns if c.is_plainly_money and (not c.words & other_sums or "number" in c.words)]
+
+
+def _holds_codes(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether a column headed as the amount holds serial numbers, as under a header that has slipped."""
+    serial = all(text.isdigit() for text in column.values) and len({len(text) for text in column.values}) == 1
+    return serial and any("amount" not in other.meanings for other in _unnamed_money(columns))
+
+
+def _guess_amount(chosen: Chosen, columns: Sequence[Column], findings: Findings) -> None:
+    named = next((column for column in columns if column.meanings.get("amount", 0) > MAYBE), None)
+    problem = "No column is headed as the amount."
+    if named:
+        held = f"holds {quoted(named.values[0])}, not amounts" if named.values else "is empty"
+        problem = f"The column {quoted(named.header)} {held}."
+    money = _unnamed_money(columns)
+    if not money:
+        raise missing(problem, "amount", columns)
+    # Of net, tax and gross under unknown names, gross is the largest.
+    best = max(money, key=lambda column: sum(abs(number or 0) for number in column.numbers))
+    for field in [field for field, column in chosen.items() if column is best]:
+        del chosen[field]
+    chosen["amount"] = best
+    ask(findings, "amount", problem, best, [column for column in columns if column.is_numeric])
+
+
+def _settle_date(
+    chosen: Chosen, columns: Sequence[Column], given: Mapping[str, str], findings: Findings
+) -> None:
+    free = unused(chosen, columns)
+    for field in DATE_FIELDS:
+        named = [c for c in free if c.meanings.get(field, 0) > MAYBE and not c.is_dates]
+        if named and field not in chosen and field not in given:
+            problem = f"holds {quoted(named[0].values[0])}, which is not a date, so it was not used"
+            findings.warnings.append(f"The column {quoted(named[0].header)} {problem}.")
+            return
+    if "paid_on" not in given and not chosen.keys() & set(DATE_FIELDS):
+        dates = [column for column in free if column.is_plainly_dates]
+        if dates:
+            chosen["paid_on"] = dates[0]
+            ask(findings, "paid_on", "No column is headed as the payment date.", dates[0], dates)
+
+
+def guess_payee(chosen: Chosen, columns: Sequence[Column], findings: Findings) -> None:
+    """Where no header names the payee, offer the column that most looks like names."""
+    names = [column for column in unused(chosen, columns) if column.is_names and not column.meanings]
+    if not names:
+        raise missing("No column holds the payee or a vendor number.", "payee", columns)
+    chosen["payee"] = max(
+        names, key=lambda column: column.variety * min(20, len(max(column.values, key=len)))
+    )
+    others = [column for column in columns if column.is_names]
+    ask(findings, "payee", "No column is headed as the payee.", chosen["payee"], others)
+
+
+def is_doubtful_vendor(column: Column) -> bool:
+    """A header such as "Account" may be the vendor's, or the ledger's."""
+    return column.words != {"vendor"} and column.meanings.get("vendor", MAYBE + 1) <= MAYBE
+
+
+def _vendor_follows_payee(chosen: Chosen) -> bool:
+    if "vendor" not in chosen or not is_doubtful_vendor(chosen["vendor"]):
+        return True
+    pairs = {pair for pair in zip(chosen["vendor"].sample, chosen["payee"].sample, strict=True) if all(pair)}
+    partners: defaultdict[tuple[int, str], int] = defaultdict(int)
+    for code, name in pairs:
+        partners[0, code] += 1
+        partners[1, name] += 1
+    return sum(count == 1 for count in partners.values()) >= 0.9 * len(partners)
+
+
+def _match_currency_to_amount(chosen: Chosen, columns: Sequence[Column]) -> None:
+    """An amount in the local currency is not in the currency of its invoice."""
+    if "local" in chosen["amount"].words and "local" not in chosen["currency"].words:
+        del chosen["currency"]
+        local = [column for column in columns if "local" in column.words and column.is_currencies]
+        if local:
+            chosen["currency"] = local[0]

@@ -1,0 +1,74 @@
+"""Turns a file into grids of text, telling its format by content."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ledger.reading import limits
+from ledger.reading.formats import archives
+from ledger.reading.formats.delimited import read_delimited, sniff
+from ledger.reading.formats.printout import grid_of_print, lines_of_text
+from ledger.reading.formats.text import plain_text
+from ledger.reading.grid import Grid, check_cell_lengths
+from ledger.reading.report import ReadError
+
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\x00", b"MM\x00*")
+_OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh9", b"\x28\xb5\x2f\xfd")
+_COMPOUND = b"\xd0\xcf\x11\xe0"
+_EARLY_EXCEL = (
+    b"\x09\x00\x04\x00",
+    b"\x09\x02\x06\x00",
+    b"\x09\x04\x06\x00",
+    b"\x09\x08\x08\x00",
+    b"\x09\x08\x10\x00",
+)
+
+
+def read_grids(path: Path) -> list[Grid]:
+    """One grid for each sheet of a workbook, and one for any other file."""
+    limits.check(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
+    with TemporaryDirectory(prefix="duppay-") as scratch:
+        grids = _by_content(archives.only_member(path, Path(scratch)), Path(scratch))
+    for grid in grids:
+        check_cell_lengths(grid.frame)
+    return grids
+
+
+def _by_content(path: Path, scratch: Path) -> list[Grid]:
+    # The rarer formats are imported late, so that reading a CSV does not pay for them.
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if start.startswith((b"PK\x03\x04", _COMPOUND, *_EARLY_EXCEL)):
+        from ledger.reading.formats.workbook import read_workbook
+
+        return read_workbook(path, zipped=start.startswith(b"PK"))
+    if start.startswith(b"PAR1"):
+        from ledger.reading.formats.parquet import read_parquet
+
+        return [read_parquet(path)]
+    if b"%PDF-" in start[:32]:
+        from ledger.reading.formats.pdf import read_pdf
+
+        return [read_pdf(path)]
+    if start.startswith(_PICTURES):
+        raise ReadError("This is a picture, which cannot be read. Export the register as CSV or Excel.")
+    if start.startswith(_OTHER_ARCHIVES):
+        raise ReadError("This kind of archive cannot be opened. Unpack it first, or use zip or gzip.")
+    return _read_text(path, scratch)
+
+
+def _read_text(path: Path, scratch: Path) -> list[Grid]:
+    text = plain_text(path, scratch)
+    if text.head.lstrip().startswith("<"):
+        from ledger.reading.formats.markup import read_markup
+
+        if grids := read_markup(text):
+            return grids
+    dialect = sniff(text.head)
+    if not (dialect and dialect.has_header) and (grid := grid_of_print(lines_of_text(text), "printout")):
+        return [grid]
+    if dialect is None:
+        raise ReadError(
+            "No table was found. A register needs a header row, and columns that line up or are separated "
+            "by commas, semicolons, tabs or bars."
+        )
+    return [read_delimited(text, dialect)]

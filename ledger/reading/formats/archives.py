@@ -1,0 +1,116 @@
+"""Gzip and zip. Members are copied out in pieces, under names of our own making."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
+from typing import IO
+
+from ledger.reading import limits
+from ledger.reading.findings import quoted
+from ledger.reading.report import ReadError
+
+DEEPEST_NESTING = 3
+PIECE_BYTES = 2**20
+SMALL_ENOUGH = 2**27  # below this, no packing ratio is suspect
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
+_LITTER = (".", "__macosx", "thumbs.db", "desktop.ini", "~$")
+_COMPANIONS = ("readme", "read me", "read_me", "license", "licence")
+
+
+def only_member(path: Path, folder: Path) -> Path:
+    """The one file inside any wrapping of gzip or zip, or the file itself."""
+    for _ in range(DEEPEST_NESTING + 1):
+        if _starts_with(path, b"\x1f\x8b"):
+            with _opening(), gzip.open(path) as packed:
+                path = _copy_out(packed, folder, path.stat().st_size)
+        elif members := _members(path):
+            if len(members) > 1:
+                names = ", ".join(quoted(member.filename) for member in members[:10])
+                raise ReadError(
+                    f"This zip holds {len(members)} files ({names}). Unpack it and give each by itself."
+                )
+            path = _extract(path, members, folder)[0]
+        else:
+            return path
+    raise ReadError("This is an archive inside several others. Unpack it first.")
+
+
+def several_members(path: Path, folder: Path) -> list[tuple[str, Path]]:
+    """The names and contents of a zip's files, if it holds more than one."""
+    members = _members(path)
+    if len(members) < 2:
+        return []
+    return list(zip((member.filename for member in members), _extract(path, members, folder), strict=True))
+
+
+def check_unpacked_size(size: int, packed_size: int) -> None:
+    limits.check(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
+    if size > SMALL_ENOUGH:
+        mend = "No real register packs so tightly. If this one does, unpack it first."
+        limits.check(
+            size // packed_size, limits.MAX_PACKING_RATIO, "unpacked bytes for each packed byte", mend
+        )
+
+
+def _starts_with(path: Path, magic: bytes | tuple[bytes, ...]) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith(magic)
+
+
+def _members(path: Path) -> list[zipfile.ZipInfo]:
+    """The registers in a zip; none if the file is not a zip, or is a workbook."""
+    if not _starts_with(path, (b"PK\x03\x04", b"PK\x05\x06")):
+        return []
+    with _opening(), zipfile.ZipFile(path) as archive:
+        entries = archive.infolist()
+    check_unpacked_size(sum(entry.file_size for entry in entries), path.stat().st_size)
+    if any(entry.filename in _WORKBOOK_PARTS for entry in entries):
+        return []
+    files = [entry for entry in entries if entry.filename and not entry.is_dir() and not _is_litter(entry)]
+    files = [f for f in files if not PurePosixPath(f.filename).name.lower().startswith(_COMPANIONS)] or files
+    limits.check(len(files), limits.MAX_ARCHIVE_MEMBERS, "files in one zip")
+    if not files:
+        raise ReadError("This zip is empty. Pack the register again.")
+    if any(entry.flag_bits & 1 for entry in files):
+        raise ReadError("This zip is encrypted. Unpack it with its password first.")
+    return sorted(files, key=lambda entry: entry.filename)
+
+
+def _is_litter(entry: zipfile.ZipInfo) -> bool:
+    return any(
+        part != ".." and part.lower().startswith(_LITTER) for part in PurePosixPath(entry.filename).parts
+    )
+
+
+def _extract(path: Path, members: list[zipfile.ZipInfo], folder: Path) -> list[Path]:
+    paths = []
+    with _opening(), zipfile.ZipFile(path) as archive:
+        for member in members:
+            with archive.open(member) as packed:
+                paths.append(_copy_out(packed, folder, path.stat().st_size))
+    return paths
+
+
+def _copy_out(packed: IO[bytes] | BufferedIOBase, folder: Path, packed_size: int) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    target = Path(mkdtemp(dir=folder)) / "member"
+    with target.open("wb") as file:
+        while piece := packed.read(PIECE_BYTES):
+            check_unpacked_size(file.tell() + len(piece), packed_size)
+            file.write(piece)
+    return target
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
+        raise ReadError("The file is damaged or cut short. Download or export it again.") from error
+    except NotImplementedError as error:
+        raise ReadError("This zip is packed in a way that cannot be opened. Unpack it first.") from error

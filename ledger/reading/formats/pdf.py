@@ -1,0 +1,122 @@
+"""Text PDFs, as lines of positioned words."""
+
+import re
+import threading
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+
+from ledger.reading import limits
+from ledger.reading.formats.alignment import Line, Word
+from ledger.reading.formats.printout import grid_of_print
+from ledger.reading.grid import Grid
+from ledger.reading.report import ReadError
+
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe across threads
+
+
+class _Box(NamedTuple):
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+def read_pdf(path: Path) -> Grid:
+    pages = _pages(path)
+    widths = [(box.right - box.left) / len(box.text) for page in pages[:20] for box in page]
+    if not any(pages):
+        raise ReadError(
+            "This PDF is a scan: it holds pictures of pages and no text. "
+            "Export the register again as CSV, Excel or a text PDF."
+        )
+    character = (median(widths) if widths else 0) or 5.0
+    grid = grid_of_print((line for page in pages for line in _lines(page, character)), "pdf")
+    if grid is None:
+        raise ReadError("No table of payments was found in this PDF. Export the register as CSV or Excel.")
+    if blank := [str(number) for number, page in enumerate(pages, 1) if not page]:
+        warning = f"These pages hold no text, and may be scans of payments that were not read: {', '.join(blank[:30])}."
+        return replace(grid, warnings=(warning,))
+    return grid
+
+
+def _pages(path: Path) -> list[list[_Box]]:
+    try:
+        with _ONE_AT_A_TIME, pdfium.PdfDocument(path) as document:
+            limits.check(len(document), limits.MAX_PDF_PAGES, "pages")
+            return [_words(page) for page in document]
+    except pdfium.PdfiumError as error:
+        if "password" in str(error).lower() or "security" in str(error).lower():
+            raise ReadError(
+                "This PDF is encrypted. Open it with its password and save a copy without one."
+            ) from error
+        raise ReadError("This PDF is damaged or cut short. Download or export it again.") from error
+
+
+def _words(page: pdfium.PdfPage) -> list[_Box]:
+    layer = page.get_textpage()
+    codes = (pdfium.raw.FPDFText_GetUnicode(layer.raw, index) for index in range(layer.count_chars()))
+    # PDFium gives 2 for a hyphen at the end of a line, which may be the sign of a credit.
+    text = "".join(
+        chr(code) if 32 < code < 0xD800 or 0xDFFF < code < 0xFFFE else " -"[code == 2] for code in codes
+    )
+    text = re.sub(r"\s", " ", text)
+    spans = [match.span() for match in re.finditer(r"\S+", text)]
+    turns = Counter(_quarter_turns(layer, start) for start, _ in spans[:: max(1, len(spans) // 20)])
+    turn = turns.most_common(1)[0][0] if turns else 0
+    words = [word for start, stop in spans for word in _pieces(layer, text, start, stop, turn)]
+    layer.close()
+    page.close()
+    return words
+
+
+def _quarter_turns(layer: pdfium.PdfTextPage, index: int) -> int:
+    return round(pdfium.raw.FPDFText_GetCharAngle(layer.raw, index) / 1.5708) % 4
+
+
+def _pieces(layer: pdfium.PdfTextPage, text: str, start: int, stop: int, turn: int) -> list[_Box]:
+    """A run of characters as one word, unless it jumps to another line or far along this one."""
+    first, last = (
+        _upright(text[index], layer.get_charbox(index, loose=True), turn) for index in (start, stop - 1)
+    )
+    height = max(first.top - first.bottom, 1)
+    together = abs(last.bottom - first.bottom) < height / 2 and 0 <= last.left - first.left < height * (
+        stop - start
+    )
+    if together or stop - start == 1:
+        return [first._replace(text=text[start:stop], right=last.right)]
+    boxes = [
+        _upright(text[index], layer.get_charbox(index, loose=True), turn) for index in range(start, stop)
+    ]
+    words = boxes[:1]
+    for box in boxes[1:]:
+        if abs(box.left - words[-1].right) < height / 2 and abs(box.bottom - words[-1].bottom) < height / 2:
+            words[-1] = words[-1]._replace(text=words[-1].text + box.text, right=box.right)
+        else:
+            words.append(box)
+    return words
+
+
+def _upright(text: str, box: tuple[float, float, float, float], turn: int) -> _Box:
+    left, bottom, right, top = box
+    for _ in range(turn):
+        left, bottom, right, top = -top, left, -bottom, right
+    return _Box(text, left, bottom, right, top)
+
+
+def _lines(boxes: list[_Box], character: float) -> list[Line]:
+    """Words grouped by height on the page, with positions counted in characters."""
+    lines: list[Line] = []
+    level = float("inf")
+    for box in sorted(set(boxes), key=lambda box: -(box.top + box.bottom)):
+        middle = (box.top + box.bottom) / 2
+        if level - middle > (box.top - box.bottom) * 0.45:
+            lines.append([])
+            level = middle
+        lines[-1].append(Word(box.left / character, box.right / character, box.text))
+    return [sorted(line) for line in lines]

@@ -1,0 +1,156 @@
+"""Printed reports, from fixed-width text or a PDF: page headers, then columns that line up."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from ledger.reading import limits
+from ledger.reading.formats.alignment import Columns, Line, Word, phrases
+from ledger.reading.formats.text import Text
+from ledger.reading.grid import Grid, frame_of
+from ledger.reading.header import SEARCHED_ROWS, holds_values, names_an_amount
+from ledger.reading.totals import TOTAL_WORDS
+from ledger.reading.values.amounts import any_amount, is_plainly_money
+from ledger.reading.values.dates import is_plainly_date
+from ledger.reading.vocabulary import header_score, plain_words
+
+Heading = tuple[tuple[Word, ...], ...]  # a header's one or two lines
+_DATE = re.compile(r"\b\d{1,4}[-/. ](?:\d\d?|[^\W\d]{3,9})[-/. ]\d{2,4}\b|\b[A-Za-z]{3,9} \d\d?, \d{4}")
+
+
+def lines_of_text(text: Text) -> Iterator[Line]:
+    for line in text.read_lines():
+        line = unicodedata.normalize("NFC", re.sub(r"\x1b\[[0-9;]*m|\f", "", line)).expandtabs()
+        yield [Word(*match.span(), match[0]) for match in re.finditer(r"\S+", line)]
+
+
+def grid_of_print(source: Iterable[Line], kind: str) -> Grid | None:
+    """The report as a grid, or None if no header and payments are found near its top."""
+    source = iter(source)
+    top = list(islice(source, SEARCHED_ROWS))
+    if not _headers(top):
+        return None
+    lines = list(islice(chain(top, source), limits.MAX_PRINTED_LINES + 1))
+    limits.check(len(lines), limits.MAX_PRINTED_LINES, "printed lines", "Export it as CSV.")
+    headers = _headers(lines)
+    under = _heading_over_each(lines, headers)
+    is_data = _data_lines(lines, under)
+    data: dict[Heading, list[Line]] = {}
+    for line, heading, wanted in zip(lines, under, is_data, strict=True):
+        if wanted:
+            data.setdefault(heading, []).append(line)
+    if not data:
+        return None
+    layouts = {heading: Columns([list(line) for line in heading], rows) for heading, rows in data.items()}
+
+    def cells(position: int) -> list[str]:
+        line, columns = lines[position], layouts.get(under[position])
+        if not columns or not line:
+            return [" ".join(word.text for word in line)]
+        if position in headers:
+            return [span.title for span in columns.spans]
+        return columns.cells(line) if is_data[position] else _loose_cells(line, columns)
+
+    return Grid(frame_of(map(cells, range(len(lines)))), kind)
+
+
+def _texts(line: Sequence[Word]) -> list[str]:
+    return [word.text for word in line]
+
+
+def _headers(lines: Sequence[Line]) -> dict[int, Heading]:
+    """Each header, by the position of its last line."""
+    found: dict[int, Heading] = {}
+    for position, line in enumerate(lines):
+        if not _is_wordy(line):
+            continue
+        above = lines[position - 1] if position and _is_wordy(lines[position - 1]) else []
+        alone, stacked = _texts(phrases(line)), _stacked(above, line)
+        if above and _score(stacked) >= max(_score(alone), _score(_texts(phrases(above))), 1.4):
+            found.pop(position - 1, None)
+            found[position] = (tuple(above), tuple(line))
+        elif _score(alone) >= 1.4 or (len(line) > 3 and _score(_texts(line)) >= 3):
+            found[position] = (tuple(line),)
+    return found
+
+
+def _is_wordy(line: Line) -> bool:
+    texts = _texts(line)
+    return len(line) > 1 and not holds_values(texts) and not any(text.endswith(":") for text in texts)
+
+
+def _score(names: list[str]) -> float:
+    return header_score(names) if names_an_amount(names) else 0
+
+
+def _stacked(above: Line, line: Line) -> list[str]:
+    """The names that two lines give together; none if the upper one is a title that spans columns."""
+    lower, upper = phrases(line), phrases(above)
+    over = [[top for top in upper if top.start < word.end and word.start < top.end] for word in lower]
+    used = [top for tops in over for top in tops]
+    if len(used) != len(set(used)) or len(used) < max(2, len(upper) * 0.6):
+        return []
+    alone = [top.text for top in upper if top not in used]
+    return [" ".join([*_texts(tops), word.text]) for tops, word in zip(over, lower, strict=True)] + alone
+
+
+def _heading_over_each(lines: Sequence[Line], headers: dict[int, Heading]) -> list[Heading]:
+    """Headers that stand in the same place share their columns, however many pages they are on."""
+    first_seen: dict[tuple[tuple[int, str], ...], Heading] = {}
+    current: Heading = ()
+    under = []
+    for position in range(len(lines)):
+        if heading := headers.get(position):
+            key = tuple((round(word.start), word.text) for word in heading[-1])
+            current = first_seen.setdefault(key, heading)
+        under.append(current)
+    return under
+
+
+def _data_lines(lines: Sequence[Line], under: Sequence[Heading]) -> list[bool]:
+    """The lines that show where the columns are: those with an amount, and no label of a total."""
+    candidates = [
+        line if heading and len(line) > 1 else [] for line, heading in zip(lines, under, strict=True)
+    ]
+    priced = [any(map(is_plainly_money, reversed(_texts(line)))) for line in candidates]
+    if not any(priced):  # a currency without cents
+        priced = [
+            bool(line and any_amount(line[-1].text) and "page" not in _words(line)) for line in candidates
+        ]
+    return [
+        has_price and (TOTAL_WORDS.isdisjoint(_words(line)) or _is_full(line, heading))
+        for line, heading, has_price in zip(candidates, under, priced, strict=True)
+    ]
+
+
+def _words(line: Line) -> list[str]:
+    return plain_words(" ".join(_texts(line)))
+
+
+def _is_full(line: Line, heading: Heading) -> bool:
+    dated = any(is_plainly_date(match[0]) for match in _DATE.finditer(" ".join(_texts(line))))
+    return len(phrases(line)) >= len(phrases(list(heading[-1]))) - dated * 2 and len(phrases(line)) > 2
+
+
+def _loose_cells(line: Line, columns: Columns) -> list[str]:
+    """A title, total or heading. Its phrases stay whole, and a page number must not pass for an amount."""
+    cells = columns.cells(line)
+    if any(map(is_plainly_date, cells)) and sum(map(bool, cells)) * 2 > len(cells):
+        return cells
+    cells, label = [""] * len(cells), None
+    is_total = not TOTAL_WORDS.isdisjoint(_words(line))
+    figures = []
+    while line and (
+        is_plainly_money(line[-1].text) or (is_total and not figures and any_amount(line[-1].text))
+    ):
+        figures.append(line[-1])
+        line = line[:-1]
+    for phrase in phrases(line):
+        if label is None or not (is_total or any_amount(phrase.text)):
+            label = columns.nearest(phrase._replace(end=phrase.start + 1))
+        cells[label] = f"{cells[label]} {phrase.text}".lstrip()
+    for word in reversed(figures):
+        place = columns.nearest(word)
+        cells[place] = f"{cells[place]} {word.text}".lstrip()
+    return cells

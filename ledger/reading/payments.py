@@ -1,0 +1,146 @@
+"""From typed rows to payments: their direction, currency, minor units and status."""
+
+import re
+
+import polars as pl
+
+from ledger.frame import VOID
+from ledger.money import DECIMALS, UNNAMED_CURRENCY
+from ledger.reading.cells import Cells
+from ledger.reading.fields import MONEY_FIELDS
+from ledger.reading.findings import LISTED_ROWS, Findings, quoted
+from ledger.reading.report import Question, ReadOptions
+from ledger.reading.rows import Sorting
+from ledger.reading.values.amounts import PLACES
+from ledger.reading.values.currencies import currency_in_header, currency_of
+from ledger.reading.values.entries import entry_kind, status_of, translated
+
+SIGN_LABELS = {"positive": "payments are positive", "negative": "payments are negative, and credits positive"}
+_VOID_MARK = r"(?i)\s+\*?(V|VOID)\*?$"
+
+
+def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findings: Findings) -> pl.DataFrame:
+    """Use a type column for what the amounts do not show: credits without a sign, and invoices listed twice."""
+    if "entry_type" not in payments.columns:
+        return payments
+    name = quoted(cells.chosen["entry_type"].header)
+    payments = payments.with_columns(kind=translated(payments["entry_type"], entry_kind).fill_null(""))
+    kind, amount, kinds = pl.col("kind"), pl.col("amount"), set(payments["kind"].unique())
+    unsigned = not (payments["amount"] < 0).any()
+    if {"invoice", "settlement"} <= kinds:
+        settlements = payments.filter(kind == "settlement")["row"]
+        sorting.skipped.update(dict.fromkeys(settlements, "settles invoices, which are read instead"))
+        findings.warnings.append(
+            f"The column {name} shows both invoices and the payments that settle them. The invoices were read, "
+            f"and the settlements ({len(settlements):,}) left out. To keep them, read no column as the "
+            "transaction type (--column entry_type=)."
+        )
+        payments = payments.filter(kind != "settlement")
+    credit = "credit" if {"debit", "credit"} <= kinds else "credit_note"
+    if unsigned and credit in kinds:
+        findings.notes.append(f"Amounts have no sign, so the column {name} was used to tell credits.")
+        payments = payments.with_columns(amount=pl.when(kind == credit).then(-amount).otherwise(amount))
+    return payments
+
+
+def with_payments_positive(payments: pl.DataFrame, options: ReadOptions, findings: Findings) -> pl.DataFrame:
+    amounts, direction = payments["amount"], options.payments_are
+    if direction is None and (amounts < 0).sum() > (amounts > 0).sum():
+        paid, received = (
+            abs(amounts.filter(side).cast(pl.Int128).sum()) for side in (amounts < 0, amounts > 0)
+        )
+        # Many small credits against a few large payments are still credits.
+        if paid >= received or (amounts < 0).sum() > max(10, 2 * (amounts > 0).sum()):
+            direction = "negative"
+            text = "Most amounts are negative or credits, which is how some systems show payments."
+            findings.questions.append(Question("payments_are", text, SIGN_LABELS, direction))
+    return payments.with_columns(-pl.col("amount")) if direction == "negative" else payments
+
+
+def with_currency(
+    payments: pl.DataFrame, cells: Cells, options: ReadOptions, findings: Findings
+) -> pl.DataFrame:
+    default = options.currency
+    header = next(cells.chosen[field].text for field in MONEY_FIELDS if field in cells.chosen)
+    in_header = currency_in_header(header, default)
+    stated = in_header or _stated_currency(cells, default)
+    sources = []
+    # "Amount (GBP)" beside a currency column is the converted amount.
+    if "currency" in payments.columns and not (
+        in_header and "$" not in header and not options.columns.get("currency")
+    ):
+        codes = translated(payments["currency"], lambda text: currency_of(text, default))
+        unknown = payments.filter(codes.is_null() & pl.col("currency").is_not_null())
+        problems = [
+            (row, f"names the unknown currency {quoted(text)}.") for row, text in _first(unknown, "currency")
+        ]
+        findings.warn_each(problems, "with an unknown currency", unknown.height)
+        sources.append(codes)
+    if "sign" in payments.columns:
+        sources.append(translated(payments["sign"], lambda text: currency_of(text, stated or default)))
+    fallback = stated or default
+    if not sources:
+        return payments.with_columns(currency=pl.lit(fallback or UNNAMED_CURRENCY))
+    own = pl.select(pl.coalesce(sources)).to_series()
+    # Accounting formats print the sign on some rows only. A code on a few rows marks them as the exceptions.
+    named = own.drop_nulls().unique()
+    marks_first = own[0] is not None and "currency" not in payments.columns and not default
+    if len(named) == 1 and not stated and (own.count() * 2 >= len(own) or marks_first):
+        fallback = named[0]
+    return payments.with_columns(currency=own.fill_null(fallback or UNNAMED_CURRENCY))
+
+
+def _stated_currency(cells: Cells, default: str | None) -> str | None:
+    for _, texts in cells.table.preamble:
+        if match := re.search(
+            r"(?i)\b(?:currency|währung|devise|moneda|moeda|valuta|amounts in)\W+(\w{3})\b", " ".join(texts)
+        ):
+            return currency_of(match[1], default) if match[1].isupper() and match[1] != "ALL" else None
+    return None
+
+
+def in_minor_units(payments: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    amount = pl.col("amount")
+    steps = {
+        code: 10 ** (PLACES - DECIMALS[code]) for code in payments["currency"].unique() if code in DECIMALS
+    }
+    step = pl.lit(10 ** (PLACES - 2))
+    if steps:
+        step = pl.col("currency").replace_strict(steps, default=step, return_dtype=pl.Int64)
+    finer = payments.filter(amount % step != 0)
+    if finer.is_empty():
+        return payments.with_columns(amount // step)
+    problem = "has more decimals than its currency. It was rounded."
+    problems = [
+        (row, f"has the amount {quoted(text)}, which {problem}") for row, text in _first(finer, "amount_text")
+    ]
+    findings.warn_each(problems, "that were rounded", finer.height)
+    return payments.with_columns(amount=(amount.abs() + step // 2) // step * amount.sign())
+
+
+def with_status(payments: pl.DataFrame, cells: Cells) -> pl.DataFrame:
+    status: pl.Expr | pl.Series = pl.lit(None, pl.String)
+    if "status" in payments.columns:
+        words = cells.chosen["status"].words
+        status = translated(payments["status"], lambda text: status_of(text, words))
+    elif cells.table.grid.format not in ("pdf", "printout"):
+        return payments
+    payments = payments.with_columns(status=status)
+    if "document" not in payments.columns:
+        return payments
+    document, void = pl.col("document"), pl.col("status").eq_missing(VOID)
+    payments = payments.with_columns(
+        document.str.replace(_VOID_MARK, ""),
+        status=pl.when(document.str.contains(_VOID_MARK)).then(pl.lit(VOID)).otherwise("status"),
+    )
+    if not payments.select((void & (pl.col("amount") < 0)).any()).item():
+        return payments
+    # Where only the reversal is marked, the cheque that it reverses is void too.
+    reversed_too = document.is_not_null() & (void & (pl.col("amount") < 0)).any().over(
+        document, pl.col("amount").abs()
+    )
+    return payments.with_columns(status=pl.when(reversed_too).then(pl.lit(VOID)).otherwise("status"))
+
+
+def _first(rows: pl.DataFrame, column: str) -> list[tuple[int, str]]:
+    return rows.head(LISTED_ROWS).select("row", column).rows()

@@ -1,0 +1,117 @@
+"""Delimited rows with more or fewer cells than the header."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from ledger.reading.columns import Chosen
+from ledger.reading.fields import MONEY_FIELDS
+from ledger.reading.findings import Findings
+from ledger.reading.grid import cell, text_rows
+from ledger.reading.header import Table, holds_values
+from ledger.reading.profile import TOP_ROWS
+
+
+def usual_length(table: Table) -> int:
+    """How many fields a whole row has."""
+    if table.header is None:
+        return table.grid.width
+    named = max(index for index, text in enumerate(table.header.cells, 1) if text)
+    lengths = table.body["length"].head(1_000).drop_nulls()
+    written = table.grid.frame["length"][table.header.last] or table.grid.width
+    # Rows may all end with a separator, or fill a column that the header leaves unnamed.
+    longer = lengths.filter(lengths > written)
+    if len(longer) * 2 > len(lengths) and longer.n_unique() == 1 and not _splits_amounts(table, written):
+        return int(longer[0])
+    return max(named, written)
+
+
+def _splits_amounts(table: Table, width: int) -> bool:
+    if width >= table.grid.width:
+        return False
+    extra = table.body[cell(width)].head(TOP_ROWS).drop_nulls()
+    return len(extra) > 0 and bool(extra.str.contains(r"^(\d{3}(\.\d\d?)?|\d\d)$").all())
+
+
+def mend_long_rows(table: Table, findings: Findings) -> Table:
+    """Join the cells that an unquoted comma has split, which would shift all those after it."""
+    if table.body["length"].null_count() == table.body.height:
+        return table
+    width = usual_length(table)
+    long = table.body.filter(pl.col("length") > width)
+    if long.is_empty():
+        return table
+    whole = table.body.filter(pl.col("length") <= width).head(TOP_ROWS * 4)
+    seen = [
+        {_shape(text) for text in column} for column in zip(*(c for _, c in text_rows(whole)), strict=True)
+    ]
+    mended = {}
+    for row, length, *raw in long.iter_rows():
+        cells = [text or "" for text in raw] + [""] * (length - len(raw))
+        if holds_values([text.strip() for text in cells]):
+            best = _best_fit(cells[:length], width, seen or [set()] * width)
+            if any(cells[width:]) or best != cells[:width]:
+                mended[row] = best
+    problem = (
+        "has more cells than the header, perhaps from a separator inside a value. Check how it was read."
+    )
+    findings.warn_each([(row, problem) for row in mended], "with too many cells")
+    return _with_rows(table, mended) if mended else table
+
+
+def _shape(text: str) -> str:
+    text = text.strip()
+    if re.search(r"[^\W\d]{2}", text):
+        return "words"
+    return re.sub(r"\d+", "9", re.sub(r"(?<=\d),(?=\d{3})", "", text)).lstrip("-")
+
+
+def _best_fit(cells: list[str], width: int, seen: list[set[str]]) -> list[str]:
+    """Of the ways to join neighbours until the row fits, the one that most resembles the other rows."""
+    extra = len(cells) - width
+
+    def joined(at: int) -> list[str]:
+        return [*cells[:at], ",".join(cells[at : at + extra + 1]), *cells[at + extra + 1 :]]
+
+    def fit(row: list[str]) -> float:
+        numbers = sum(bool(re.fullmatch(r"\W?\d{1,3}(,\d{3})+\.\d\d|\W?\d+,\d\d", text)) for text in row)
+        return sum(_shape(text) in shapes for text, shapes in zip(row, seen, strict=False)) + numbers * 1.5
+
+    return max([cells[:width], *map(joined, range(width))], key=fit)
+
+
+def _with_rows(table: Table, rows: dict[int, list[str]]) -> Table:
+    positions = table.body["row"].search_sorted(pl.Series(list(rows)))
+    columns = []
+    for index in range(table.grid.width):
+        texts = [cells[index] or None if index < len(cells) else None for cells in rows.values()]
+        columns.append(table.body[cell(index)].clone().scatter(positions, pl.Series(texts, dtype=pl.String)))
+    body = table.body.with_columns(columns)
+    named = table.header.cells if table.header else []
+    headers = {h: name for h, name in table.headers.items() if h in named or body[name].count()}
+    return replace(table, body=body, headers=headers)
+
+
+def short_rows(table: Table, chosen: Chosen) -> list[int]:
+    """Rows that stop before a column that is read, and that whole rows seldom leave empty."""
+    if table.body["length"].null_count() == table.body.height:
+        return []
+    needed = [c for c in chosen.values() if c.series.count() * 2 > len(c.series)]
+    last = max((int(column.series.name[1:]) for column in needed), default=0)
+    return table.body.filter(pl.col("length") <= last)["row"].to_list()
+
+
+def has_cut_amount(table: Table, chosen: Chosen) -> bool:
+    """Whether the file stops in the middle of its last amount, which must then not be believed."""
+    if not table.grid.ends_abruptly or table.body.height < 2:
+        return False
+    _, cells = next(text_rows(table.body.tail(1)))
+    length = table.body["length"][-1] or len(cells)
+    for column in (chosen[field] for field in MONEY_FIELDS if field in chosen):
+        index = int(column.series.name[1:])
+        if index == length - 1 and cells[index] and not re.search(r"[.,]\d\d(?!\d)", cells[index]):
+            others = [text for text in column.values if text != cells[index]]
+            always_cents = len(others) > 1 and all(re.search(r"[.,]\d\d(?!\d)", text) for text in others)
+            return always_cents or length < max(int(name[1:]) for name in table.headers.values()) + 1
+    return False

@@ -1,0 +1,205 @@
+"""Says what each row is. Ordinary payments are recognised in bulk, and only the others one by one."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from ledger.reading.cells import Cells
+from ledger.reading.findings import quoted
+from ledger.reading.grid import CELLS, text_rows
+from ledger.reading.header import is_header
+from ledger.reading.totals import TOTAL_WORDS, Label, is_carried, total_label
+from ledger.reading.values.amounts import any_amount
+from ledger.reading.vocabulary import squashed
+
+TOTAL_ROW, TEXT_ROW, BLANK_ROW = "total row", "not a payment", "blank row"
+_TOTAL_STEMS = sorted(word for word in TOTAL_WORDS if not any(o != word and o in word for o in TOTAL_WORDS))
+_DATE_AND_MONEY = re.compile(r"(?=.*\d[-/.]\w{1,3}[-/.]\d\d)(?=.*(?<![\d./])\d[\d,]*[.,]\d\d(?![\d./]))")
+
+
+@dataclass
+class Row:
+    number: int
+    cells: list[str]
+    typed: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.filled = [text for text in self.cells if text]
+        self.amount: int | None = self.typed["amount"]
+        self.has_party: bool = self.typed["has_party"]
+        self.is_identified: bool = self.typed["is_identified"]
+
+    @property
+    def text(self) -> str:
+        return "  ".join(self.filled)
+
+
+@dataclass
+class Sorting:
+    """The rows that are not payments."""
+
+    skipped: dict[int, str] = field(default_factory=dict)
+    unreadable: list[tuple[int, str]] = field(default_factory=list)
+    totals: list[Row] = field(default_factory=list)
+    texts: list[Row] = field(default_factory=list)  # headings, titles and footers
+    next_header: int | None = None  # where a table with other columns starts
+
+
+def sort_rows(cells: Cells) -> Sorting:
+    unusual = cells.frame.with_columns(_surroundings(cells)).filter("is_unusual")
+    raw = cells.table.body.filter(pl.col("row").is_in(unusual["row"].implode()))
+    sorter = _Sorter(cells)
+    for (number, texts), typed in zip(text_rows(raw), unusual.iter_rows(named=True), strict=True):
+        sorter.take(Row(number, texts, typed))
+        if sorter.sorting.next_header:
+            break
+    return sorter.sorting
+
+
+def _surroundings(cells: Cells) -> pl.DataFrame:
+    """Marks the rows that need a closer look, and gives each what it needs to know of its neighbours."""
+    frame, amount = cells.frame, pl.col("amount")
+    labelled = [
+        pl.col(name) for name in ("payee", "vendor", "document", "reference") if name in frame.columns
+    ]
+    mentions = [
+        text.str.contains_any(_TOTAL_STEMS, ascii_case_insensitive=True).fill_null(False) for text in labelled
+    ]
+    unusual = amount.is_null() | ~pl.col("has_party") | pl.any_horizontal(False, *mentions)
+    if cells.identity:
+        unusual |= ~pl.col("is_identified")
+    else:
+        stems = [*_TOTAL_STEMS, "forward", "balance"]
+        anywhere = pl.any_horizontal(
+            CELLS.str.contains_any(stems, ascii_case_insensitive=True).fill_null(False)
+        )
+        unusual |= cells.table.body.select(anywhere).to_series()
+    marks = frame.select(is_unusual=unusual)
+    if not marks["is_unusual"].any():
+        return marks
+    ordinary = ~pl.lit(marks["is_unusual"])
+    priced = amount.is_not_null()
+    return frame.select(
+        is_unusual=~ordinary,
+        sum_before=pl.when(ordinary).then(amount.cast(pl.Int128)).otherwise(0).cum_sum(),
+        count_before=ordinary.cum_sum(),
+        payee_above=pl.col("payee").forward_fill().shift() if "payee" in frame.columns else None,
+        is_last=pl.col("row") >= pl.col("row").filter(priced).max(),
+        is_below_all=pl.col("row") > pl.col("row").filter(priced & pl.col("is_identified")).max(),
+    )
+
+
+class _Sorter:
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.sorting = Sorting()
+        table = cells.table
+        self.header = [squashed(text) for text in table.header.cells] if table.header else []
+        self.furniture = {
+            _pattern(texts) for texts in [*table.header_rows, *(texts for _, texts in table.preamble)]
+        }
+        self.sum = self.count = 0  # of the unusual rows that are payments
+        self.starts = {0: 0}  # the running sum wherever a subtotal could start, with the count of rows then
+        self.heading: str | None = None
+        self.is_closed = False  # the grand total has passed
+
+    def take(self, row: Row) -> None:
+        why = self._without_amount(row) if row.amount is None else self._with_amount(row)
+        if why is None:
+            self.sum += row.amount or 0
+            self.count += 1
+            return
+        self.sorting.skipped[row.number] = why
+        self.starts.setdefault(self.sum + row.typed["sum_before"], self.count + row.typed["count_before"])
+
+    def _without_amount(self, row: Row) -> str:
+        if not row.filled:
+            return BLANK_ROW
+        if not re.search(r"[^\W_]", row.text):
+            return "ruled line"
+        if self._repeats_header(row):
+            return "repeated header"
+        if is_header(row.cells):
+            self.sorting.next_header = row.number
+            return "header"
+        if _pattern(row.cells) not in self.furniture and (problem := self._unreadable(row)):
+            self.sorting.unreadable.append(
+                (row.number, f"looks like a payment, but {problem}. It was left out.")
+            )
+            return problem
+        self.sorting.texts.append(row)
+        if self._label(row) == "plain":
+            return TOTAL_ROW
+        if _pattern(row.cells) in self.furniture:
+            return "page heading"
+        self.heading = row.filled[0]
+        return TEXT_ROW
+
+    def _repeats_header(self, row: Row) -> bool:
+        names = [squashed(text) for text in row.cells]
+        return names == self.header or row.cells in self.cells.table.header_rows
+
+    def _unreadable(self, row: Row) -> str | None:
+        """What is wrong with a row that has no amount, if it otherwise looks like a payment."""
+        written = row.typed["amount_text"]
+        full = len(row.filled) >= self.cells.usual_size - 1 and len(row.filled) > 1
+        dated = row.is_identified and self.cells.is_dated and len(row.filled) > 1
+        placed = dated or (row.has_party and (full or (written and re.search(r"\d", written))))
+        if self._label(row) == "plain" and not (dated and row.has_party):
+            return None
+        if placed and written:
+            return f"its amount {quoted(written)} cannot be read"
+        if placed:
+            return "it has no amount"
+        if (
+            self.cells.table.grid.ends_abruptly
+            and row.number == self.cells.frame["row"][-1]
+            and row.is_identified
+        ):
+            return "it is cut short"
+        return "its cells are not in their columns" if _DATE_AND_MONEY.match(row.text[:500]) else None
+
+    def _with_amount(self, row: Row) -> str | None:
+        if self.is_closed:
+            return "summary below the total"
+        if not row.is_identified and any(map(is_carried, row.filled)):
+            return "balance carried forward"
+        running = self.sum + row.typed["sum_before"]
+        start = self.starts.get(running - (row.amount or 0))
+        added = 0 if start is None else self.count + row.typed["count_before"] - start
+        if not self._is_total(row, added):
+            return None
+        self.sorting.totals.append(row)
+        self.is_closed = bool(row.typed["is_below_all"]) and row.amount == running
+        return TOTAL_ROW
+
+    def _label(self, row: Row) -> Label | None:
+        group = row.typed["payee_above"] or self.heading
+        labels = {total_label(text, group) for text in row.filled}
+        return "plain" if "plain" in labels else "loose" if "loose" in labels else None
+
+    def _is_total(self, row: Row, added: int) -> bool:
+        """`added` is how many rows above add up to this row's amount."""
+        words = [text for text in row.filled if not any_amount(text) and text.strip("*")]
+        label, is_last = self._label(row), row.typed["is_last"]
+        sparse = len(row.filled) < self.cells.usual_size
+        if label is None:
+            if row.has_party or not sparse:
+                return False
+            if row.is_identified:
+                return added > 1 and not words
+            bare = not words and self.cells.usual_size > 2
+            return added > 1 or (bare and bool(added or is_last or self.sorting.totals))
+        in_name = any(total_label(row.typed.get(name) or "") for name in ("payee", "description"))
+        if row.is_identified:
+            return bool(added) and label == "plain" and (not in_name or (added > 1 and sparse and is_last))
+        if label == "plain":
+            return sparse or bool(added) or is_last or not in_name or len(row.text.split()) > 3
+        return (sparse and not in_name) or (added > 1 and (sparse or is_last)) or (sparse and bool(added))
+
+
+def _pattern(cells: list[str]) -> str:
+    """A line without its numbers and spaces, so that page 2's heading matches page 1's."""
+    return re.sub(r"[\d\s]+", "", "".join(cells))

@@ -1,0 +1,178 @@
+"""Reads one table: a header and the rows below it."""
+
+import re
+
+import polars as pl
+
+from ledger.frame import PAYMENT_SCHEMA, conform
+from ledger.reading import grouping, ragged
+from ledger.reading import payments as steps
+from ledger.reading.cells import Cells, any_filled, typed_cells
+from ledger.reading.columns import ask, choose_columns, guess_payee, is_doubtful_vendor
+from ledger.reading.controls import printed_controls
+from ledger.reading.fields import DATE_FIELDS, FIELD_LABELS, MONEY_FIELDS, weakened_checks
+from ledger.reading.findings import LISTED_ROWS, Findings, quoted
+from ledger.reading.grid import Grid
+from ledger.reading.header import Table, find_table
+from ledger.reading.profile import columns_of
+from ledger.reading.report import ReadError, Reading, ReadOptions, Skipped
+from ledger.reading.rows import BLANK_ROW, Sorting, sort_rows
+from ledger.reading.values.dates import means_no_date
+
+
+class NoPayments(ReadError):
+    """A table that is understood, and holds nothing."""
+
+
+class AnotherHeader(Exception):
+    """The grid holds a second table, with other columns, from this row on."""
+
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+def read_section(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) -> Reading:
+    findings = Findings(warnings=list(grid.warnings))
+    table = ragged.mend_long_rows(find_table(grid), findings)
+    if table.header and not any(table.body[column].count() for column in table.headers.values()):
+        raise NoPayments(
+            "There is a header but no payments. Export the file again, for a period that has some."
+        )
+    if not table.headers or (not table.header and table.body.height < 2):
+        raise ReadError("No table of payments was found. A register needs a header row with rows below it.")
+    cells, sorting, rows, findings = _payment_rows(table, options, findings)
+    rows = _without_broken_rows(rows, cells, sorting, findings)
+    if rows.is_empty():
+        cause = " ".join(findings.warnings[:1]) or "It holds only headings and totals."
+        raise NoPayments(f"No payments could be read. {cause}", headers=list(table.headers))
+    rows = steps.with_currency(rows, cells, options, findings)
+    controls = printed_controls(rows, cells, sorting, findings)
+    rows = steps.with_payments_positive(
+        steps.by_entry_type(rows, cells, sorting, findings), options, findings
+    )
+    rows = steps.with_status(steps.in_minor_units(rows, findings), cells)
+    _warn_of_scale(cells, findings)
+    present = [field for field in FIELD_LABELS if field in rows.columns and rows[field].count()]
+    payments = conform(rows, PAYMENT_SCHEMA)
+    above = [Skipped(row, "above the header" if any(texts) else BLANK_ROW) for row, texts in table.preamble]
+    return Reading(
+        name=name,
+        format=grid.format,
+        payments=_with_cells(payments, table) if keep_cells else payments,
+        headers=list(table.headers),
+        columns={field: cells.chosen[field].header for field in FIELD_LABELS if field in cells.chosen},
+        layout=table.layout,
+        sheet=grid.sheet,
+        skipped=above + [Skipped(*entry) for entry in sorted(sorting.skipped.items())],
+        warnings=findings.warnings,
+        questions=findings.questions,
+        controls=controls,
+        notes=findings.notes + weakened_checks(present),
+    )
+
+
+def _payment_rows(
+    table: Table, options: ReadOptions, findings: Findings
+) -> tuple[Cells, Sorting, pl.DataFrame, Findings]:
+    """The rows that are payments, each with its payee from wherever the layout puts it."""
+    columns = columns_of(table)
+    chosen = choose_columns(columns, options.columns, findings)
+
+    def attempt() -> tuple[Cells, Sorting, Findings]:
+        found = Findings(list(findings.warnings), list(findings.questions), list(findings.notes))
+        cells = typed_cells(table, columns, chosen, options, found)
+        sorting = sort_rows(cells)
+        if sorting.next_header:
+            raise AnotherHeader(sorting.next_header)
+        return cells, sorting, found
+
+    doubtful = "vendor" in chosen and "vendor" not in options.columns and is_doubtful_vendor(chosen["vendor"])
+    if "payee" not in chosen and (doubtful or "vendor" not in chosen):
+        vendor = chosen.pop("vendor", None)
+        cells, sorting, found = attempt()
+        if (rows := _grouped_rows(cells, sorting, found)) is not None:
+            return cells, sorting, grouping.fill_down(rows, cells, found), found
+        if vendor:
+            chosen["vendor"] = vendor
+            ask(findings, "vendor", "No column is headed as the payee or the vendor number.", vendor, columns)
+        else:
+            guess_payee(chosen, columns, findings)
+    cells, sorting, found = attempt()
+    rows = grouping.without_details(grouping.inherit_from_parents(cells, sorting), sorting)
+    return cells, sorting, grouping.fill_down(rows, cells, found), found
+
+
+def _grouped_rows(cells: Cells, sorting: Sorting, findings: Findings) -> pl.DataFrame | None:
+    headings, confirmed = grouping.supplier_headings(cells, sorting)
+    rows = cells.frame.filter(~pl.col("row").is_in(list(sorting.skipped)))
+    if headings.is_empty() or rows.is_empty() or (rows["row"] < headings["row"][0]).sum() * 2 > rows.height:
+        return None
+    rows = grouping.under_headings(rows, headings, sorting)
+    example = quoted(rows["payee"][-1] or rows["vendor"][-1])
+    message = (
+        f"There is no payee column, so payees were taken from the headings above the rows, such as {example}."
+    )
+    (findings.notes if confirmed else findings.warnings).append(message)
+    return rows
+
+
+def _without_broken_rows(
+    rows: pl.DataFrame, cells: Cells, sorting: Sorting, findings: Findings
+) -> pl.DataFrame:
+    """Leave out what cannot be believed, and warn of that and of every payment with a flaw."""
+    lost = {}
+    if not rows["has_party"].all():
+        known = any_filled([f for f in (*DATE_FIELDS, "document", "reference") if f in rows.columns])
+        lost = dict.fromkeys(
+            rows.filter(~pl.col("has_party") & ~known)["row"], "it has an amount and no payee"
+        )
+    last = cells.frame["row"][-1]
+    if last not in sorting.skipped and ragged.has_cut_amount(cells.table, cells.chosen):
+        lost[last] = "it is cut short, so its amount may not be whole"
+    if lost:
+        rows = rows.filter(~pl.col("row").is_in(list(lost)))
+        sorting.skipped.update(lost)
+        sorting.unreadable += [(row, f"was left out: {why}.") for row, why in lost.items()]
+    findings.warn_each(sorted(sorting.unreadable), "that could not be read, all listed as skipped")
+    nameless = rows["row"].filter(~rows["has_party"])
+    problems = [
+        (row, "has no payee. It was kept, but cannot be matched by supplier.")
+        for row in nameless[:LISTED_ROWS]
+    ]
+    findings.warn_each(problems, "with no payee", len(nameless))
+    short = [row for row in ragged.short_rows(cells.table, cells.chosen) if row not in sorting.skipped]
+    findings.warn_each(
+        [(row, "is cut short. It was kept, as its amount is whole.") for row in short], "cut short"
+    )
+    for field in DATE_FIELDS:
+        if field in rows.columns and rows[field].has_nulls():
+            _warn_of_dates(rows, field, findings)
+    return rows
+
+
+def _warn_of_dates(rows: pl.DataFrame, field: str, findings: Findings) -> None:
+    undated = rows.filter(pl.col(field).is_null()).select("row", text=f"{field}_text").drop_nulls()
+    unreadable = [text for text in undated["text"].unique() if not means_no_date(text)]
+    bad = undated.filter(pl.col("text").is_in(unreadable))
+    label = FIELD_LABELS[field].lower()
+    problems = [
+        (row, f"has the {label} {quoted(text)}, which cannot be read. The payment was kept without it.")
+        for row, text in bad.head(LISTED_ROWS).iter_rows()
+    ]
+    findings.warn_each(problems, f"whose {label} cannot be read", bad.height)
+
+
+def _warn_of_scale(cells: Cells, findings: Findings) -> None:
+    header = next(cells.chosen[field].text for field in MONEY_FIELDS if field in cells.chosen)
+    if re.search(r"(?i)[£$€(' ]'?000s?\b|[£$€][km]\b|\b(thousands|millions|cents|pence)\b", header):
+        findings.warnings.append(
+            f"The header {quoted(header)} suggests a unit. Amounts were read as they stand."
+        )
+
+
+def _with_cells(payments: pl.DataFrame, table: Table) -> pl.DataFrame:
+    body = table.body
+    if body.height != payments.height:
+        body = body.filter(pl.col("row").is_in(payments["row"].implode()))
+    texts = pl.concat_list(pl.col(name).fill_null("") for name in table.headers.values())
+    return payments.hstack(body.select(cells=texts))

@@ -1,0 +1,1 @@
+"""Amounts, currencies, dates and text, each decided for a whole column."""
