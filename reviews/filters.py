@@ -105,7 +105,8 @@ class YesNoFilter(filters.TypedChoiceFilter):
 
 class SeveralField(forms.MultipleChoiceField):
     def to_python(self, value: Any) -> list[str]:
-        return [choice for choice in super().to_python(value) or [] if choice]  # a form's "any" is blank
+        """Choices may also be joined by commas. A form's "any" is blank."""
+        return [choice for given in super().to_python(value) or [] for choice in given.split(",") if choice]
 
 
 class SeveralFilter(filters.MultipleChoiceFilter):

@@ -181,7 +181,14 @@ def _retire_if_withdrawn(pair: Pair) -> None:
     # Only its verdict kept the pair when its register was withdrawn.
     if Payment.objects.live().filter(pk__in=[pair.a_id, pair.b_id]).count() < 2:
         pair.decision, pair.state_note = None, WITHDRAWN
-        move(Actor.system(pair.organisation), pair, State.RETIRED, "pair.retired", standing(pair), why=WITHDRAWN)
+        move(
+            Actor.system(pair.organisation),
+            pair,
+            State.RETIRED,
+            "pair.retired",
+            standing(pair),
+            why=WITHDRAWN,
+        )
 
 
 def _check(verdict: Verdict) -> None:

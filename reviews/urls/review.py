@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from reviews.views import discussion, pair, payments, queue
+
+urlpatterns = [
+    path("queue/", queue.queue, name="queue"),
+    path("queue/bulk/", queue.bulk, name="queue_bulk"),
+    path("queue/export/", queue.export, name="queue_export"),
+    path("queue/<int:pair_id>/", pair.pair, name="pair"),
+    path("queue/<int:pair_id>/next/", pair.neighbour, {"backwards": False}, name="pair_next"),
+    path("queue/<int:pair_id>/previous/", pair.neighbour, {"backwards": True}, name="pair_previous"),
+    path("queue/<int:pair_id>/step/", pair.step, name="pair_step"),
+    path("queue/<int:pair_id>/undo/", pair.undo, name="pair_undo"),
+    path("queue/<int:pair_id>/comment/", discussion.comment, name="pair_comment"),
+    path("queue/<int:pair_id>/assign/", discussion.assign, name="pair_assign"),
+    path("attachments/<int:attachment_id>/", discussion.attachment, name="attachment"),
+    path("payments/", payments.payments, name="payments"),
+    path("payments/compare/", payments.compare, name="compare"),
+    path("set-aside/", payments.set_aside, name="set_aside"),
+]

@@ -1,0 +1,116 @@
+"""What the queue shows around its pairs: their groups, the filters' choices, and why it may be empty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Count
+
+from ledger.models import Organisation, Register, Vendor
+from reviews.detection.catalogue import REASONS
+from reviews.filters import NONE, ORDERS, PairFilter
+from reviews.models import Pair, Run
+from reviews.queries.comparison import Marked, mark_differences
+from reviews.queries.worklist import Worklist
+from reviews.services.assignment import deciders
+
+# Filters that come from links on other pages, and have no box in the form.
+_LINKED = (
+    "supplier",
+    "cost_centre",
+    "proposed_run",
+    "rule",
+    "group",
+    "currency",
+    "figure",
+    "parked",
+    "source",
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Pairs that follow each other in the list and belong together. `size` counts those not listed too."""
+
+    key: int
+    size: int
+    incident: bool
+    rows: list[tuple[Pair, tuple[Marked, Marked]]]
+
+
+def grouped(organisation: Organisation, ids: Sequence[int]) -> list[Group]:
+    """These pairs in this order, each with its two references."""
+    pairs = Pair.objects.select_related("a", "b", "assignee", "decision__by").defer(
+        "evidence", "a__cells", "b__cells"
+    )
+    by_id = pairs.in_bulk(ids)
+    members = Pair.objects.of(organisation).filter(group__in={pair.group for pair in by_id.values()})
+    sizes = dict(members.exclude(state=Pair.State.RETIRED).values_list("group").annotate(Count("*")))
+    groups = []
+    for key, run in groupby((by_id[pk] for pk in ids), key=lambda pair: pair.group):
+        rows = [(pair, mark_differences(pair.a.reference, pair.b.reference)) for pair in run]
+        groups.append(Group(key, sizes.get(key, 0), rows[0][0].incident, rows))
+    return groups
+
+
+def choices(worklist: Worklist) -> dict[str, dict[str, Any]]:
+    """For each drop-down filter: its label, its options, and which of them are chosen."""
+    organisation = worklist.actor.organisation
+    registers = Register.objects.filter(organisation=organisation).exclude(imported_at=None)
+    offered: dict[str, list[tuple[Any, Any]]] = {
+        "state": [("all", "Any state"), ("undecided", "Not decided yet"), *Pair.State.choices],
+        "tier": [("", "Either tier"), *Pair.Tier.choices],
+        "reason": [("", "Any reason"), *((code, entry.label) for code, entry in REASONS.items())],
+        "register": [("", "Any register"), *registers.values_list("pk", "name")],
+        "assignee": [("", "Anybody"), (NONE, "Nobody"), *((u.username, u) for u in deciders(organisation))],
+        "sort": [(name, label) for name, (label, _) in ORDERS.items()],
+    }
+    menus = {}
+    for name, options in offered.items():
+        labels = {str(value): label for value, label in options}
+        chosen = ",".join(worklist.filters.get(name, []))
+        if chosen and chosen not in labels:  # several at once, or somebody who has left
+            labels[chosen] = " or ".join(str(labels.get(value, value)) for value in chosen.split(","))
+        menus[name] = {"label": PairFilter.base_filters[name].label, "options": labels, "chosen": chosen}
+    return menus
+
+
+def linked_filters(worklist: Worklist) -> list[dict[str, Any]]:
+    """Each with its words, and the query that is left without it."""
+    found = []
+    for name in _LINKED:
+        if values := worklist.filters.get(name):
+            rest = {other: kept for other, kept in worklist.filters.items() if other != name}
+            without = urlencode(rest or {"state": ["all"]}, doseq=True)
+            words = _words(worklist, name, values)
+            found.append({"name": name, "values": values, "words": words, "without": without})
+    return found
+
+
+def _words(worklist: Worklist, name: str, values: list[str]) -> str:
+    field = worklist.form.fields[name]
+    if name == "parked":
+        return "Parked only" if values[-1] == "true" else "Parked pairs left out"
+    if name == "group":
+        return "One group of pairs"
+    if name == "supplier" and not worklist.form.errors:
+        vendor = Vendor.objects.filter(organisation=worklist.actor.organisation, key=values[-1]).first()
+        return f"Supplier: {vendor or values[-1]}"
+    labels = dict(getattr(field, "choices", ()))
+    return f"{field.label}: {' or '.join(labels.get(value, value) for value in values)}"
+
+
+def progress(organisation: Organisation) -> dict[str, Any]:
+    """How far the organisation has come from upload to pairs."""
+    kinds = [Run.Kind.READ, Run.Kind.IMPORT, Run.Kind.DETECT]
+    runs = Run.objects.filter(organisation=organisation, kind__in=kinds)
+    registers = Register.objects.filter(organisation=organisation)
+    latest = runs.filter(kind=Run.Kind.DETECT).first()
+    return {
+        "active_run": runs.filter(state__in=Run.ACTIVE).last(),
+        "stopped_run": latest if latest and latest.state in {Run.State.FAILED, Run.State.CANCELLED} else None,
+        "unchecked_register": registers.filter(state=Register.State.NEEDS_CONFIRMATION).first(),
+        "has_payments": registers.filter(state=Register.State.IMPORTED).exists(),
+    }

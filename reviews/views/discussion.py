@@ -1,0 +1,57 @@
+"""A pair's comments, attachments and assignee."""
+
+from collections.abc import Callable
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import render
+
+from ledger.errors import InputError
+from ledger.models import Permission
+from reviews.queries.pair_page import history
+from reviews.services import assignment, discussion
+from reviews.services.pair_changes import load_pair
+from reviews.views.access import MemberRequest, member_view
+
+
+@member_view(post=Permission.DECIDE)
+def comment(request: MemberRequest, pair_id: int) -> HttpResponse:
+    text, file = request.POST.get("text", ""), request.FILES.get("file")
+    return _after(request, pair_id, lambda: discussion.comment(request.actor, pair_id, text, file))
+
+
+@member_view(post=Permission.DECIDE)
+def assign(request: MemberRequest, pair_id: int) -> HttpResponse:
+    username = request.POST.get("assignee", "")
+    return _after(request, pair_id, lambda: assignment.assign(request.actor, [pair_id], username))
+
+
+@member_view(get=Permission.READ)
+def attachment(request: MemberRequest, attachment_id: int) -> FileResponse:
+    """Always a download of unnamed bytes, so that no browser runs what somebody attached."""
+    found = discussion.load_attachment(request.actor, attachment_id)
+    try:
+        content = found.file.open("rb")
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(
+        content, as_attachment=True, filename=found.name, content_type="application/octet-stream"
+    )
+
+
+def _after(request: MemberRequest, pair_id: int, change: Callable[[], object]) -> HttpResponse:
+    """Only this part of the page is drawn again, so a note being typed above it is kept."""
+    load_pair(request.actor, pair_id)
+    refusal = ""
+    try:
+        change()
+    except InputError as error:
+        refusal = str(error)
+    pair = load_pair(request.actor, pair_id)
+    context = {
+        "pair": pair,
+        "people": assignment.deciders(request.actor.organisation),
+        "refusal": refusal,
+        "draft": request.POST.get("text", "") if refusal else "",
+        **history(pair),
+    }
+    return render(request, "pair/discussion.html", context, status=422 if refusal else 200)

@@ -1,0 +1,88 @@
+"""Turns the form on a pair's page into a step, and the step into words."""
+
+from dataclasses import dataclass
+
+from django.http import QueryDict
+
+from ledger.errors import InputError
+from ledger.money import display, minor_units
+from reviews.filters import typed_amount
+from reviews.forms.review import versions_in
+from reviews.models import Pair
+from reviews.services import decisions, excess
+from reviews.services.actors import Actor
+from reviews.services.pair_changes import load_pair
+
+# Each with its service, its words, and whether the next pair follows.
+_PLAIN_STEPS = {
+    "waiting": (decisions.wait, "Set to wait", True),
+    "approved": (decisions.approve, "Approved", True),
+    "sent_back": (decisions.send_back, "Sent back", True),
+    "reopened": (decisions.reopen, "Reopened", False),
+}
+
+
+@dataclass(frozen=True)
+class Taken:
+    pairs: list[Pair]  # the one on the page first
+    verb: str
+    moves_on: bool = True
+    can_undo: bool = True
+    problem: str = ""
+
+    @property
+    def words(self) -> str:
+        pair = self.pairs[0]
+        what = f"{pair.payee}, {display(pair.excess_amount, pair.currency)}"
+        if len(self.pairs) > 1:
+            what = f"{len(self.pairs):,} pairs"
+        held = any(pair.state == Pair.State.NEEDS_APPROVAL for pair in self.pairs)
+        return f"{self.verb}{', for approval' if held else ''}: {what}"
+
+    @property
+    def versions(self) -> str:
+        return " ".join(f"{pair.pk}:{pair.version}" for pair in self.pairs)
+
+
+def take_step(actor: Actor, pair_id: int, form: QueryDict) -> Taken:
+    step, _, rejection_reason = form.get("step", "").partition(":")
+    version = versions_in([f"{pair_id}:{form.get('version')}"])[pair_id]
+    notes = [form.get("waiting_for", "") if step == "waiting" else "", form.get("note", "")]
+    note = " ".join(notes).strip()
+    others = versions_in(form.getlist("together"))
+    others.pop(pair_id, None)
+    if step in _PLAIN_STEPS:
+        service, verb, moves_on = _PLAIN_STEPS[step]
+        pair = service(actor, pair_id, version, note)
+        done, refused = decisions.for_each(actor, others, lambda *other: service(actor, *other, note))
+        return Taken([pair, *done], verb, moves_on, step == "waiting", _left_out(refused))
+    verdict = decisions.Verdict(step, note, rejection_reason or "other")
+    answered = (
+        _answered(load_pair(actor, pair_id, version), verdict, form) if step == "confirmed" else verdict
+    )
+    pair = decisions.decide(actor, pair_id, version, answered)
+    done, refused = decisions.decide_many(actor, others, verdict)
+    return Taken([pair, *done], step.capitalize(), problem=_left_out(refused))
+
+
+def _answered(pair: Pair, verdict: decisions.Verdict, form: QueryDict) -> decisions.Verdict:
+    """A confirmation, with the answer to whatever this pair asks."""
+    if excess.asks_what_was_owed(pair):
+        owed = typed_amount(form.get("owed", ""))
+        if owed is None:
+            raise InputError("Say what was owed, like 1234.50.")
+        return decisions.Verdict(verdict.verdict, verdict.note, owed=minor_units(owed, pair.currency))
+    if excess.asks_who_owes(pair):
+        side = form.get("step", "").partition(":")[2]
+        if not side:
+            raise InputError("Say which supplier owes it back.")
+        return decisions.Verdict(verdict.verdict, verdict.note, excess=side)
+    return verdict
+
+
+def _left_out(refused: dict[int, str]) -> str:
+    if not refused:
+        return ""
+    pair_id, why = next(iter(refused.items()))
+    more = f" So were {len(refused) - 1:,} more of the group." if len(refused) > 1 else ""
+    return f"Pair {pair_id} was left as it is. {why}{more}"
