@@ -7,7 +7,7 @@ from typing import IO
 from ledger.exports import Sheet
 from ledger.money import UNNAMED_CURRENCY
 from ledger.reading.arguments import printable
-from reviews.cli.report import Report
+from reviews.cli.report import MODEL_FIELDS, Report
 from reviews.detection.catalogue import REASONS, VETOES
 
 _PAIR_COLUMNS = ["tier", "score", "reason", "exposure", "currency", "excess", "group", "incident", "why"]
@@ -39,6 +39,7 @@ def as_json(report: Report) -> str:
 
 def pairs_sheet(report: Report) -> Sheet:
     headers = [*_PAIR_COLUMNS, *(f"{side}_{name}" for side in "ab" for name in _SIDE_COLUMNS)]
+    headers += MODEL_FIELDS if "model" in report else []
     return Sheet("Pairs", headers, map(_cells, report["pairs"]))
 
 
@@ -48,7 +49,7 @@ def _cells(pair: Report) -> list:
     for side in (pair["a"], pair["b"]):
         values = {**side, "rows": " ".join(map(str, side["rows"])), "amount": Decimal(side["amount"])}
         cells += [values[name] for name in _SIDE_COLUMNS]
-    return cells
+    return cells + [pair[name] for name in MODEL_FIELDS if name in pair]
 
 
 def summary(report: Report) -> list[str]:
@@ -93,7 +94,9 @@ def _table_rows(report: Report) -> list[list[str]]:
             verdict = [pair["tier"], f"{pair['score']:.2f}", _money(pair["exposure"], pair["currency"])]
             label = REASONS[pair["reason"]].label
         places = [_place(side, name_file) for side in (a, b)]
-        rows.append([*verdict, a["payee"] or a["vendor"] or "", *places, f"{label}. {pair['why']}"])
+        remark = "Proposed only by the model." if pair.get("source") == "model" else pair.get("model_opinion")
+        why = " ".join(filter(None, [f"{label}.", pair["why"], remark]))
+        rows.append([*verdict, a["payee"] or a["vendor"] or "", *places, why])
     return [[cell if cell.isprintable() else printable(cell) for cell in row] for row in rows]
 
 

@@ -16,6 +16,7 @@ Judged = tuple[Joined, Detection]
 
 _SIDE_FIELDS = ["payee", "vendor", "reference", "cost_centre"]
 _PAIR_FIELDS = ["reason", "tier", "score", "why", "currency", "evidence", "incident"]
+MODEL_FIELDS = ["source", "model_opinion"]  # only with --with-model
 
 
 def build_report(judged: Sequence[Judged], *, list_set_aside: bool) -> Report:
@@ -52,9 +53,10 @@ def build_report(judged: Sequence[Judged], *, list_set_aside: bool) -> Report:
 def _pairs(judged: Sequence[Judged]) -> Iterator[Report]:
     groups: dict[tuple[int, int], int] = {}
     for at, (joined, found) in enumerate(judged):
-        columns = ["exposure", "group", pl.col("excess").eq(pl.col("a")).alias("excess"), *_PAIR_FIELDS]
+        fields = _PAIR_FIELDS + [name for name in MODEL_FIELDS if name in found.pairs.columns]
+        columns = ["exposure", "group", pl.col("excess").eq(pl.col("a")).alias("excess"), *fields]
         for a, b, (exposure, group, a_is_excess, *values) in _with_sides(joined, found.pairs, *columns):
-            pair = {"a": a, "b": b, **dict(zip(_PAIR_FIELDS, values, strict=True))}
+            pair = {"a": a, "b": b, **dict(zip(fields, values, strict=True))}
             pair["exposure"] = decimal_string(exposure, pair["currency"])
             pair["excess"] = "a" if a_is_excess else "b"
             pair["group"] = groups.setdefault((at, group), len(groups) + 1)

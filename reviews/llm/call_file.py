@@ -19,6 +19,10 @@ _TABLE = """CREATE TABLE IF NOT EXISTS model_calls (
     digest TEXT, model TEXT, address TEXT, sample INTEGER, day TEXT, call TEXT
 )"""
 _INDEX = "CREATE INDEX IF NOT EXISTS by_digest ON model_calls (digest)"
+_SELECT = """SELECT call FROM model_calls
+WHERE (digest, model, address, sample) = (?, ?, ?, ?) ORDER BY rowid"""
+_INSERT = """INSERT INTO model_calls SELECT ?, ?, ?, ?, ?, ?
+WHERE (SELECT count(*) FROM model_calls WHERE day = ?) < ?"""
 
 
 def default_path() -> Path:
@@ -44,8 +48,7 @@ class CallFile:
 
     def calls_for(self, question: Question) -> list[Call]:
         """Oldest first."""
-        query = "SELECT call FROM model_calls WHERE (digest, model, address, sample) = (?, ?, ?, ?) ORDER BY rowid"
-        stored = [json.loads(text) for (text,) in self._run(query, *astuple(question))[0]]
+        stored = [json.loads(text) for (text,) in self._run(_SELECT, *astuple(question))[0]]
         return [Call(**call | {"tokens": Tokens(**call["tokens"])}) for call in stored]
 
     def last_model(self) -> tuple[str, str] | None:
@@ -58,8 +61,9 @@ class CallFile:
 
     def begin(self, question: Question, daily_calls: int) -> int | None:
         today = datetime.now(UTC).date().isoformat()
-        query = "INSERT INTO model_calls SELECT ?, ?, ?, ?, ?, ? WHERE (SELECT count(*) FROM model_calls WHERE day = ?) < ?"
-        return self._run(query, *astuple(question), today, json.dumps(asdict(Call())), today, daily_calls)[1]
+        return self._run(_INSERT, *astuple(question), today, json.dumps(asdict(Call())), today, daily_calls)[
+            1
+        ]
 
     def end(self, ticket: int, call: Call) -> None:
         self._run("UPDATE model_calls SET call = ? WHERE rowid = ?", json.dumps(asdict(call)), ticket)

@@ -56,6 +56,13 @@ class Command(DupPayCommand):
             metavar="CODE",
             help="switch off a reason, veto or evidence",
         )
+        add("--with-model", action="store_true", help="also send payments to the model at DUPPAY_MODEL_URL")
+        add(
+            "--model-cache",
+            type=Path,
+            metavar="FILE",
+            help="where its replies are kept; default: the data folder",
+        )
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, **given: Any) -> None:
@@ -67,9 +74,7 @@ class Command(DupPayCommand):
                 options, lists_lines=dict.fromkeys(range(len(registers)), given["rows_are"] == "lines")
             )
         ledgers = [[register] for register in registers] if given["each"] else [registers]
-        report = build_report(
-            [self._judge(one, options) for one in ledgers], list_set_aside=given["set_aside"]
-        )
+        report = self._report([self._judge(one, options) for one in ledgers], options, given)
         self._write(report, given["format"])
         if given["proposed"] and (likely := report["tiers"][LIKELY]):
             raise CommandError(f"Likely duplicates in the proposed run: {likely:,}.", returncode=GATE_FAILED)
@@ -79,6 +84,18 @@ class Command(DupPayCommand):
         if not any(register.proposed for register in registers):
             return joined, detect(joined.ledger, options)
         return joined, detect_touching(joined.ledger, joined.ledger.filter("proposed")["id"], options)
+
+    def _report(self, judged: list[Judged], options: Options, given: dict[str, Any]) -> Report:
+        if not given["with_model"]:
+            return build_report(judged, list_set_aside=given["set_aside"])
+        from reviews.cli.second_reader import SecondReader  # its HTTP client is slow to import
+
+        reader = SecondReader(given["model_cache"], self.note)
+        report = build_report(
+            [reader.read(one, options) for one in judged], list_set_aside=given["set_aside"]
+        )
+        reader.add_to(report)
+        return report
 
     def _write(self, report: Report, form: str) -> None:
         if form == "json":
