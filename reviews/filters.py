@@ -9,6 +9,8 @@ import django_filters as filters
 from django import forms
 from django.db.models import F, Q, Value
 from django.db.models.functions import Coalesce
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 
 from ledger.models import Register, Relisting
 from ledger.money import DECIMALS, LARGEST_AMOUNT
@@ -95,6 +97,7 @@ class IdFilter(filters.NumberFilter):
         super().__init__(*arguments, min_value=0, max_value=max_value, **options)
 
 
+@extend_schema_field(OpenApiTypes.BOOL)
 class YesNoFilter(filters.TypedChoiceFilter):
     """Unlike BooleanFilter, it refuses a value that it does not know."""
 
@@ -183,8 +186,8 @@ class PairFilter(filters.FilterSet):
         lookup = "gte" if name == "amount_min" else "lte"
         return pairs.filter(amount_is("a_amount", lookup, amount) | amount_is("b_amount", lookup, amount))
 
-    def in_figure(self, pairs: PairQuerySet, name: str, figure: str) -> PairQuerySet:
-        return pairs.filter(FIGURES[figure])
+    def in_figure(self, pairs: PairQuerySet, name: str, value: str) -> PairQuerySet:
+        return pairs.filter(FIGURES[value])
 
     def is_parked(self, pairs: PairQuerySet, name: str, parked: bool) -> PairQuerySet:
         return pairs.filter(PARKED if parked else ~PARKED)

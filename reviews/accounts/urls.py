@@ -15,7 +15,7 @@ _PROVIDER = {"provider_id": "sso"}
 
 urlpatterns = [
     path("", views.own_account, name="mfa_index"),
-    path("login/", views.SignIn.as_view(), name="account_login"),
+    path("login/", form_page(views.SignIn.as_view()), name="account_login"),
     path("logout/", form_page(account.logout), name="account_logout"),
     path("confirm/", form_page(account.reauthenticate), name="account_reauthenticate"),
     path("password/", form_page(account.password_change), name="account_change_password"),

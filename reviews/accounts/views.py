@@ -25,8 +25,6 @@ form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class SignIn(LoginView):
-    http_method_names = ["get", "head", "post"]
-
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         ours = {"provider": single_sign_on.provider(), "nobody_yet": not User.objects.exists()}
         return super().get_context_data(**kwargs) | ours

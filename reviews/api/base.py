@@ -59,3 +59,13 @@ class MoneyField(serializers.CharField):
         amount = super().get_attribute(instance)
         currency = instance["currency"] if isinstance(instance, dict) else instance.currency
         return None if amount is None else decimal_string(int(amount), currency)
+
+
+class UserField(serializers.CharField):
+    """Shows a person by user name."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(read_only=True, allow_null=True, **options)
+
+    def to_representation(self, value: Any) -> str:
+        return value.username

@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from ledger.errors import ConflictError, InputError
 from ledger.models import Invitation, Membership, Organisation, Permission, ResetLink, Role, User
+from ledger.money import currency_code
+from reviews.models import Pair
 from reviews.services import audit, tokens
 from reviews.services.actors import Actor
 
@@ -26,12 +28,6 @@ def create_organisation(slug: str, name: str = "", currency: str = "USD") -> Org
         after = {"slug": slug, "name": organisation.name, "currency": organisation.currency}
         audit.record(Actor.system(organisation), "organisation.created", organisation, after=after)
     return organisation
-
-
-def currency_code(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z]{3}", text):
-        raise InputError(f"“{text}” is not a currency code. Give three letters, such as USD or EUR.")
-    return text.upper()
 
 
 def user_named(username: str) -> User | None:
@@ -86,6 +82,8 @@ def change_role(actor: Actor, member_id: int, role: str) -> Membership:
         if member.role != role:
             _step_down(member)
             _change(actor, member, "member.role_changed", role=role)
+            if not Actor.of(member).may(Permission.DECIDE):
+                _free_pairs(actor, member)
     return member
 
 
@@ -99,6 +97,27 @@ def set_ledger_names(actor: Actor, member_id: int, names: str) -> Membership:
     return member
 
 
+def change_own_details(user: User, name: str, email: str) -> None:
+    """A former name stays among those in registers, so renaming oneself cannot dodge a second approval."""
+    before, after = {"name": user.get_full_name(), "email": user.email}, {"name": name, "email": email}
+    if before == after:
+        return
+    former = [value for part, value in before.items() if value and value != after[part]]
+    with transaction.atomic():
+        for member in user.memberships.order_by("organisation"):
+            with audit.writing(member.organisation):
+                member.refresh_from_db()
+                names = dict.fromkeys(filter(None, [*member.ledger_names.split("; "), *former]))
+                member.ledger_names = "; ".join(names)
+                member.save(update_fields=["ledger_names"])
+                if member.is_active:
+                    audit.record(
+                        Actor.of(member), "member.details_changed", member, before=before, after=after
+                    )
+        user.first_name, user.last_name, user.email = name, "", email
+        user.save(update_fields=["first_name", "last_name", "email"])
+
+
 def deactivate(actor: Actor, member_id: int) -> Membership:
     """End a member's access now. What they did stays under their name."""
     actor.require(Permission.ADMINISTER)
@@ -110,6 +129,7 @@ def deactivate(actor: Actor, member_id: int) -> Membership:
             member.reset_links.filter(ended_at=None).update(ended_at=member.deactivated_at)
             _change(actor, member, "member.deactivated", is_active=False)
             tokens.revoke_all(actor, member)
+            _free_pairs(actor, member)
     return member
 
 
@@ -137,6 +157,15 @@ def _step_down(member: Membership) -> None:
         raise ConflictError(f"{member.user} is the only admin. Make somebody else an admin first.")
     for links in (Invitation.objects, ResetLink.objects):
         links.filter(issued_by=member, ended_at=None).update(ended_at=timezone.now())
+
+
+def _free_pairs(actor: Actor, member: Membership) -> None:
+    """Pairs must not wait for somebody who can no longer decide them."""
+    theirs = Pair.objects.of(actor.organisation).undecided().filter(assignee=member.user)
+    before, after = {"assignee": member.user.username}, {"assignee": None}
+    entries = [audit.Entry("pair.assigned", pair, before, after) for pair in theirs.only("pk")]
+    theirs.update(assignee=None)
+    audit.append(actor.organisation, actor.name, entries)
 
 
 def _change(actor: Actor, member: Membership, action: str, **after: object) -> None:

@@ -130,8 +130,16 @@ def _start_import(actor: Actor, register: Register, *, confirmed: bool) -> None:
     runs.queue(actor, Run.Kind.IMPORT, register, confirmed=confirmed)
 
 
-def correct(actor: Actor, register_id: int, options: Mapping[str, Any], lists_lines: bool | None) -> Register:
-    """Read a waiting file again with a person's choices."""
+def correct(
+    actor: Actor,
+    register_id: int,
+    options: Mapping[str, Any],
+    lists_lines: bool | None,
+    *,
+    preview: bool = True,
+    accept: bool = False,
+) -> Register:
+    """Read a waiting file again with a person's choices. `preview` and `accept` are as for `upload`."""
     actor.require(Permission.MANAGE)
     register = _load_in(actor, register_id, State.NEEDS_CONFIRMATION, State.FAILED)
     before = _choices(register)
@@ -141,7 +149,7 @@ def correct(actor: Actor, register_id: int, options: Mapping[str, Any], lists_li
         _load_in(actor, register_id, State.NEEDS_CONFIRMATION, State.FAILED)
         register.save()
         audit.record(actor, "register.corrected", register, before=before, after=_choices(register))
-        _go_on(actor, register, preview=True)
+        _go_on(actor, register, preview, accept)
     return register
 
 

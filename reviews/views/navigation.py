@@ -34,7 +34,7 @@ MENU = {
     ],
     "Admin": [
         ("people", "People", Permission.ADMINISTER),
-        ("settings", "Settings", Permission.ADMINISTER),
+        ("settings", "Settings", Permission.MANAGE),
         ("model_reader", "Model reader", Permission.ADMINISTER),
     ],
 }

@@ -8,6 +8,7 @@ from ledger.commands import DupPayCommand
 from ledger.database import prepare_database
 from ledger.errors import InputError
 from ledger.models import Organisation, Role, User
+from ledger.money import currency_code
 from reviews.services import people, resets, tokens
 from reviews.services.actors import Actor
 
@@ -51,7 +52,7 @@ class Command(DupPayCommand):
             self.lines.append(
                 f"Created the organisation {slug}, with {organisation.currency} as its currency."
             )
-        elif currency and people.currency_code(currency) != organisation.currency:
+        elif currency and currency_code(currency) != organisation.currency:
             raise InputError(
                 f"{slug} already exists, and its currency is {organisation.currency}. "
                 "Leave out --currency, or change it on the Settings page."

@@ -1,0 +1,37 @@
+"""How far each register has got on its way to the queue."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import OuterRef, Q, Subquery
+
+from ledger.models import Register
+from reviews.models import Run
+
+
+@dataclass(frozen=True)
+class Progress:
+    checked: bool  # a search for duplicates has covered it
+    run: Run | None  # that search, or else the latest work towards it
+
+
+def progress_of(registers: Collection[Register]) -> dict[int, Progress]:
+    """By register id, in two queries however many there are."""
+    own = Q(register=OuterRef("pk"))
+    searches = Run.objects.filter(
+        own | Q(register=None),
+        Q(finished_at=None) | Q(finished_at__gte=OuterRef("imported_at")),
+        organisation=OuterRef("organisation"),
+        kind=Run.Kind.DETECT,
+    ).values("pk")
+    rows = Register.objects.filter(pk__in=[register.pk for register in registers]).annotate(
+        done=Subquery(searches.filter(state=Run.State.DONE).order_by("pk")[:1]),
+        search=Subquery(searches[:1]),
+        latest=Subquery(Run.objects.filter(own).values("pk")[:1]),
+    )
+    found = {
+        pk: (bool(done), done or search or latest) if state == Register.State.IMPORTED else (False, latest)
+        for pk, state, done, search, latest in rows.values_list("pk", "state", "done", "search", "latest")
+    }
+    runs = Run.objects.select_related("requested_by").in_bulk([run for _, run in found.values() if run])
+    return {pk: Progress(checked, runs.get(run)) for pk, (checked, run) in found.items()}
