@@ -94,7 +94,9 @@ def _table_rows(report: Report) -> list[list[str]]:
             verdict = [pair["tier"], f"{pair['score']:.2f}", _money(pair["exposure"], pair["currency"])]
             label = REASONS[pair["reason"]].label
         places = [_place(side, name_file) for side in (a, b)]
-        remark = "Proposed only by the model." if pair.get("source") == "model" else pair.get("model_opinion")
+        remark = pair.get("model_opinion") and f"The model's opinion: {pair['model_opinion']}"
+        if pair.get("source") == "model":
+            remark = "Proposed only by the model."
         why = " ".join(filter(None, [f"{label}.", pair["why"], remark]))
         rows.append([*verdict, a["payee"] or a["vendor"] or "", *places, why])
     return [[cell if cell.isprintable() else printable(cell) for cell in row] for row in rows]

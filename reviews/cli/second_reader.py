@@ -57,8 +57,9 @@ class SecondReader:
             "spend": asdict(spend),
         }
         report["notes"].append(
-            f"The model answered {summary.answered:,} of {summary.batches:,} batches ({summary.cached:,} from the "
-            f"cache). Pairs added: {added:,}. Details masked: {summary.masked:,}. {spend}"
+            f"The model answered {summary.answered:,} of {summary.batches:,} batches "
+            f"({summary.cached:,} from the cache). Pairs added: {added:,}. "
+            f"Details masked: {summary.masked:,}. {spend}"
         )
         for failure in summary.failures:
             self._note(f"Warning: no second reading for {failure.batches:,} of the batches. {failure.detail}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reviews.detection import evidence, reasons, vetoes
+from reviews.detection import doubts, evidence, reasons, vetoes
 from reviews.detection.rules import Rule
 
 
@@ -24,7 +24,7 @@ def _listed(rules: Iterable[Rule]) -> dict[str, Entry]:
 
 REASONS = _listed(reasons.REASONS)
 VETOES = _listed([*vetoes.ROW_VETOES, *vetoes.VETOES])
-EVIDENCE = _listed([*evidence.EVIDENCE, evidence.DOUBT])
+EVIDENCE = _listed([*evidence.EVIDENCE, doubts.DOUBT])
 
 # Payments that look like duplicates and were owed. Reviewers choose among these when they reject a pair.
 NEAR_MISSES = _entries(

@@ -11,12 +11,13 @@ from ledger.frame import conform
 from reviews.detection import candidates, exposure
 from reviews.detection.catalogue import EVIDENCE, REASONS, VETOES
 from reviews.detection.credits import net_of_credits
-from reviews.detection.facts import Books, facts_of, sides_of
+from reviews.detection.facts import facts_of
 from reviews.detection.habits import IS_FIRST, with_habits
 from reviews.detection.invoices import as_units, look_alike_rows, with_invoices
 from reviews.detection.keys import among
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import PAIR_SCHEMA, Detection, Options
+from reviews.detection.sides import Books, sides_of
 from reviews.detection.sums import find_sums
 from reviews.detection.survey import Survey, near_links, survey_ledger
 from reviews.detection.verdicts import Verdicts, judge, merged, screen, screened_out

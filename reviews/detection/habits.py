@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from ledger.references import LETTERS
 from reviews.detection.invoices import PAYMENT_ORDER
-from reviews.detection.keys import among, is_repeated, key_of, spread, tally
+from reviews.detection.keys import is_repeated, key_of, spread, tally
 from reviews.detection.rhythm import monthly_run, with_rhythm
 
 _MANY_PAYMENTS = 5  # on one reference and amount, spread over months, make it a standing one
@@ -58,7 +57,7 @@ def _repeats(repeated: pl.DataFrame) -> pl.DataFrame:
     repeated = repeated.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
         first=pl.col("unit").first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
     )
-    live = with_rhythm(repeated.filter(LIVE), "key")
+    live = with_rhythm(repeated.filter(LIVE), "key", steady_share=0.5)
     live = live.with_columns(
         bills=pl.col("dated").drop_nulls().n_unique().over("key"),
         billed_over=(pl.col("dated").max() - pl.col("dated").min()).over("key"),
@@ -107,41 +106,6 @@ def _schedules(units: pl.DataFrame) -> pl.DataFrame:
     )
     unit = pl.col("unit")
     nearest = pl.when(pl.col("gap") > 0.7 * pl.col("period")).then(unit.shift(-1)).otherwise(unit.shift())
-    return with_rhythm(series, "amount_key").select(
+    return with_rhythm(series, "amount_key", steady_share=0.5).select(
         "unit", "period", schedule=monthly_run(), doubles=pl.when("extra").then(nearest)
-    )
-
-
-def _shape() -> pl.Expr:
-    """A reference's length, and how many letters it starts and ends with."""
-    ref = pl.col("ref")
-    lengths = (
-        text.str.len_bytes()
-        for text in (ref, ref.str.strip_chars_start(LETTERS), ref.str.strip_chars_end(LETTERS))
-    )
-    return pl.when(ref.is_not_null()).then(key_of(*lengths))
-
-
-def with_supplier_habits(sides: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
-    """Add what takes a supplier's whole history to work out, for the few units that are in a candidate pair."""
-    invoices = units.select("account", "ref", "amount_count", "ref_count", "key_count").filter(
-        units.select(pl.col("whole") & among("account", sides["account"])).to_series()
-    )
-    accounts = invoices.group_by("account").agg(
-        invoices=pl.len().cast(pl.Int32),
-        repeated_amounts=(pl.col("amount_count") > 1).sum().cast(pl.Int32),
-        reused_refs=(pl.col("ref_count") > 1).sum().cast(pl.Int32),
-    )
-    shapes = invoices.group_by("account", shape=_shape()).agg(shape_count=pl.len().cast(pl.Int32))
-    same_amounts = units.select("amount_key", "dated").filter(
-        units.select(IS_FIRST & among("amount_key", sides["amount_key"])).to_series()
-    )
-    bills = same_amounts.group_by(bill=key_of("amount_key", "dated")).agg(bill_count=pl.len().cast(pl.Int32))
-    return (
-        sides.with_columns(shape=_shape(), bill=key_of("amount_key", "dated"))
-        .join(accounts, on="account", how="left", maintain_order="left")
-        .join(shapes, on=["account", "shape"], how="left", maintain_order="left")
-        .join(bills, on="bill", how="left", maintain_order="left")
-        .with_columns(pl.col("shape_count", "bill_count").fill_null(1))
-        .drop("bill")
     )

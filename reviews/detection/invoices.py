@@ -95,23 +95,6 @@ def as_units(lines: pl.DataFrame) -> pl.DataFrame:
     return units.with_columns(invoice_id=lines["id"].gather(units["invoice"]))
 
 
-def line_ids(sides: pl.DataFrame, lines: pl.DataFrame) -> pl.Series:
-    """The ids of each side's lines, its own id first."""
-    members = lines.select("invoice", "amount", "id").filter(
-        among("invoice", sides.filter(pl.col("size") > 1)["invoice"])
-    )
-    by_amount = members.group_by("invoice", "amount").agg(of_amount=pl.col("id").sort())
-    by_invoice = members.group_by("invoice").agg(of_invoice=pl.col("id").sort())
-    found = (
-        sides.select("id", "invoice", "amount", "whole")
-        .join(by_amount, on=["invoice", "amount"], how="left", maintain_order="left")
-        .join(by_invoice, on="invoice", how="left", maintain_order="left")
-    )
-    listed = pl.when("whole").then("of_invoice").otherwise("of_amount")
-    own = pl.concat_list("id")
-    return found.select(ids=pl.coalesce(own.list.concat(listed).list.unique(maintain_order=True), own))["ids"]
-
-
 def look_alike_rows(lines: pl.DataFrame) -> pl.DataFrame:
     """Ids a and b of equal rows that were found to be one payment, lines of one invoice, or void."""
     rows = lines.select("line", "id", "listing", "invoice", "void", "account", "ref_hash", "amount")

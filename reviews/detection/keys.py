@@ -55,3 +55,9 @@ def spread(frame: pl.DataFrame, rows: pl.Series, values: pl.DataFrame) -> pl.Dat
     position = pl.repeat(None, frame.height, dtype=pl.UInt32, eager=True)
     position = position.scatter(rows, pl.int_range(values.height, dtype=pl.UInt32, eager=True))
     return frame.hstack(values.select(pl.all().gather(position)))
+
+
+def rows_where(frame: pl.DataFrame, condition: pl.Expr, *columns: str | pl.Expr) -> pl.DataFrame:
+    """Some columns of the rows that meet a condition, and last their positions, `at`, for `spread`."""
+    at = frame.select(condition.arg_true()).to_series()
+    return frame.select(columns)[at].with_columns(at=at)

@@ -5,9 +5,10 @@ import polars as pl
 from ledger.frame import conform
 from reviews.detection import exposure
 from reviews.detection.engine import as_part, at_sides, open_books, surveyed
-from reviews.detection.facts import Books, facts_of, sides_of
+from reviews.detection.facts import facts_of
 from reviews.detection.keys import among
 from reviews.detection.results import PAIR_SCHEMA, SET_ASIDE_SCHEMA, Detection, Options
+from reviews.detection.sides import Books, sides_of
 from reviews.detection.verdicts import judge, screen
 
 _TRACE = {"proposal_a": "proposed_a", "proposal_b": "proposed_b"}

@@ -111,6 +111,17 @@ REASONS = [
         ],
     ),
     Rule(
+        "extra_in_schedule",
+        "One too many in a schedule",
+        "A charge that is paid on a steady rhythm was paid twice in one period.",
+        [
+            Case(
+                pl.col("one_too_many"),
+                "This supplier is paid {smaller_amount} once a {period_name}, and these two fall in one; {paid}.",
+            )
+        ],
+    ),
+    Rule(
         "reissued_invoice",
         "Invoice issued again",
         "One supplier was paid an amount that is rare for it twice, for one invoice date, under unrelated"
@@ -124,17 +135,6 @@ REASONS = [
                 & ~pl.col("no_ref")
                 & ~pl.col("same_doc"),
                 "Same supplier, amount and invoice date{of_lines}, under the references {references}; {paid}.",
-            )
-        ],
-    ),
-    Rule(
-        "extra_in_schedule",
-        "One too many in a schedule",
-        "A charge that is paid on a steady rhythm was paid twice in one period.",
-        [
-            Case(
-                pl.col("one_too_many"),
-                "This supplier is paid {smaller_amount} once a {period_name}, and these two fall in one; {paid}.",
             )
         ],
     ),

@@ -13,6 +13,7 @@ _LOCAL_TAX_RATES = sorted({*range(250, 1150, 5), 887.5, 1497.5} - set(_TAX_RATES
 _LATE_FEE_RATES = [100, 150, 200, 250, 300]
 _DISCOUNT_RATES = [50, 100, 150, 200, 250, 300, 400, 500, 1000, 1500]
 _WHOLE = 10_000
+_ROUNDEST = 0.001  # even the roundest amounts come in a good many values
 
 
 class Slip(NamedTuple):
@@ -35,7 +36,7 @@ def slip_between(one: int, other: int, unit: int) -> Slip | None:
     if found is None:
         return None
     wording, ways = found
-    return Slip(wording, min(1.0, ways * min(grain(low), grain(high)) / high))
+    return Slip(wording, ways * min(min(grain(low), grain(high)) / high, _ROUNDEST))
 
 
 def _keying(low: int, high: int, unit: int) -> tuple[str, int] | None:

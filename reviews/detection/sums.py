@@ -3,9 +3,8 @@
 import numpy as np
 import polars as pl
 
-from ledger.references import core
 from reviews.detection.habits import LIVE
-from reviews.detection.keys import among, is_repeated, key_of
+from reviews.detection.keys import among, key_of
 
 SUM_SCHEMA = pl.Schema(
     {
@@ -54,15 +53,11 @@ def find_sums(units: pl.DataFrame) -> pl.DataFrame:
 
 
 def _splits(units: pl.DataFrame) -> pl.DataFrame:
-    """Look among the payments on one reference, then those of one invoice date, then those with its digits."""
-    units = units.drop_nulls("ref").with_columns(digits=core(pl.col("ref")))
-    units = units.with_columns(
-        digits=pl.when(pl.col("digits").is_not_null()).then(key_of("account", "digits"))
-    )
-    units = units.filter(is_repeated(units["digits"]) | is_repeated(units["ref_key"]))
+    """Look among the payments on one reference, then among those of them that have one invoice date."""
+    units = units.filter(among("ref_key", units.filter(pl.col("ref_count") >= 3)["ref_key"]))
     found = pl.DataFrame(schema=SUM_SCHEMA)
     dated = pl.when(pl.col("dated").is_not_null()).then(key_of("ref_key", "dated"))
-    for group in (pl.col("ref_key"), dated, pl.col("digits")):
+    for group in (pl.col("ref_key"), dated):
         settled = units.filter(among("unit", found["full"]) | among("unit", found["part"]))["invoice"]
         groups = units.filter(~among("invoice", settled)).with_columns(group=group).drop_nulls("group")
         groups = groups.filter(pl.col("whole").sum().over("group") >= 3)
@@ -120,7 +115,8 @@ def _statements(invoices: pl.DataFrame) -> pl.DataFrame:
     ]
     best: dict[int, tuple[list[int], int]] = {}
     for full, parts, tries in hits:
-        if tries < _WORST_CHANCE * amounts[full] and len(set(amounts[parts])) > 1:
+        # A multiple of one of its parts is more often several items at one price.
+        if worded[full] or (tries < _WORST_CHANCE * amounts[full] and all(amounts[full] % amounts[parts])):
             best.setdefault(full, (parts, tries))
     unit = invoices["unit"].to_numpy()
     rows = [

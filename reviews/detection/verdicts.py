@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reviews.detection.evidence import DOUBT, EVIDENCE, LIKELY_FROM, POSSIBLE_FROM
+from reviews.detection.doubts import DOUBT
+from reviews.detection.evidence import EVIDENCE, LIKELY_FROM, POSSIBLE_FROM
 from reviews.detection.parcels import Parcel
 from reviews.detection.phrases import with_phrases
 from reviews.detection.reasons import NO_GROUNDS, REASONS, SUMS

@@ -8,6 +8,9 @@ _ONE_SUPPLIER, _SAME_AMOUNT, _SAME_REF = pl.col("one_supplier"), pl.col("same_am
 _REASON, _EDIT = pl.col("reason"), pl.col("edit")
 _NO_SUM = pl.col("sum_kind").is_null()
 _OTHER_AMOUNT = _ONE_SUPPLIER & _SAME_REF & ~_SAME_AMOUNT & _NO_SUM
+_REKEYED_BILL = pl.col("slipped") & (
+    (pl.col("date_gap") < 20) | _EDIT.is_in(["zeros", "prefix", "look_alike"])
+).fill_null(False)
 # Some vetoes only name the cause when the evidence has already fallen short.
 _WEAK = pl.col("weak")
 
@@ -85,10 +88,7 @@ VETOES = [
         "reference.",
         [
             Case(
-                same("schedule")
-                & same("account")
-                & ~_SAME_REF
-                & ~(pl.col("slipped") & pl.col("same_date") & (_EDIT != "changed")),
+                same("schedule") & same("account") & ~_SAME_REF & ~_REKEYED_BILL,
                 "This supplier is paid {smaller_amount} every month, and these are two of those payments.",
             )
         ],
@@ -130,7 +130,7 @@ VETOES = [
                 "The vendor record serves many people, and these went to {payees}.",
             ),
             Case(
-                either("anonymous") & (_WEAK | ~(_SAME_REF | pl.col("slipped"))),
+                either("anonymous") & (_WEAK | ~pl.col("one_invoice") | pl.col("ref_kind").is_not_null()),
                 "The payee is not named, so these may have gone to different people.",
             ),
         ],

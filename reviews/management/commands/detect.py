@@ -9,7 +9,7 @@ from ledger.commands import GATE_FAILED, DupPayCommand
 from ledger.exports import csv_text
 from ledger.reading import read_vendors
 from ledger.reading.arguments import add_reading_arguments, options_from, printable
-from reviews.cli import formats
+from reviews.cli import formats, workbook
 from reviews.cli.registers import Register, join, read_registers
 from reviews.cli.report import Judged, Report, build_report
 from reviews.detection import detect, detect_touching
@@ -23,6 +23,7 @@ class Command(DupPayCommand):
         add = parser.add_argument
         add("files", nargs="+", type=Path, metavar="FILE", help="registers of payments that were made")
         add("--format", choices=["table", "json", "csv"], default="table")
+        add("--output", type=Path, metavar="FILE.xlsx", help="also write the findings as a workbook")
         scope = parser.add_mutually_exclusive_group().add_argument
         scope("--each", action="store_true", help="judge each file apart from the others")
         scope(
@@ -66,6 +67,9 @@ class Command(DupPayCommand):
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, **given: Any) -> None:
+        inputs = [*given["files"], *given["proposed"], *filter(None, [given["vendors"]])]
+        if given["output"]:
+            workbook.check_destination(given["output"], inputs)
         vendors = read_vendors(given["vendors"]) if given["vendors"] else None
         options = Options(vendors=vendors, without=frozenset(given["without"]))
         registers = read_registers(given["files"], given["proposed"], options_from(given), self.note)
@@ -75,6 +79,8 @@ class Command(DupPayCommand):
             )
         ledgers = [[register] for register in registers] if given["each"] else [registers]
         report = self._report([self._judge(one, options) for one in ledgers], options, given)
+        if given["output"]:
+            workbook.write_findings(given["output"], report, registers, inputs, workbook.choices(given))
         self._write(report, given["format"])
         if given["proposed"] and (likely := report["tiers"][LIKELY]):
             raise CommandError(f"Likely duplicates in the proposed run: {likely:,}.", returncode=GATE_FAILED)

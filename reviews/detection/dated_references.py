@@ -1,0 +1,39 @@
+"""References that spell a date."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cache
+
+MONTH_NAMES = "JAN|FEB|M[AÄ]R|APR|MA[YI]|JUN|JUL|AUG|SEP|O[CK]T|NOV|DE[CZ]"
+
+_EPOCH = date(1970, 1, 1)
+_MARGIN = 90
+_FIRST_DAY, _LAST_DAY = 0, 84_000  # 1970 to 2199: any other date in a register is a slip
+
+
+def spells_a_day(folded: str, at: int, first: int, last: int) -> bool:
+    """Whether the characters around position `at` spell a day between two, counted from 1970."""
+    if not _FIRST_DAY <= last <= _LAST_DAY:
+        return False
+    days = _days_by_spelling((_EPOCH + timedelta(last)).year)
+    pieces = [
+        folded[start : start + size] for size in (6, 8) for start in range(max(0, at - size + 1), at + 1)
+    ]
+    return any(first <= day <= last for piece in (folded, *pieces) for day in days.get(piece, ()))
+
+
+@cache
+def _days_by_spelling(year: int) -> dict[str, list[int]]:
+    days: dict[str, list[int]] = {}
+    new_year = (date(year, 1, 1) - _EPOCH).days
+    for day in range(new_year - _MARGIN, new_year + 366):
+        for spelling in set(_spellings(_EPOCH + timedelta(day))):
+            days.setdefault(spelling, []).append(day)
+    return days
+
+
+def _spellings(day: date) -> Iterator[str]:
+    for year in (str(day.year), str(day.year)[2:]):
+        yield f"{year}{day.month:02}{day.day:02}"
+        for one, two in ((day.month, day.day), (day.day, day.month)):
+            yield from (f"{one:02}{two:02}{year}", f"{one}{two:02}{year}", f"{one}{two}{year}")
