@@ -16,18 +16,8 @@ from reviews.queries.comparison import Marked, mark_differences
 from reviews.queries.worklist import Worklist
 from reviews.services.assignment import deciders
 
-# Filters that come from links on other pages, and have no box in the form.
-_LINKED = (
-    "supplier",
-    "cost_centre",
-    "proposed_run",
-    "rule",
-    "group",
-    "currency",
-    "figure",
-    "parked",
-    "source",
-)
+_BOXES = {"q", "amount_min", "amount_max", "date_from", "date_to"}
+_MENUS = {"state", "tier", "reason", "register", "assignee", "sort"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +37,7 @@ def grouped(organisation: Organisation, ids: Sequence[int]) -> list[Group]:
     )
     by_id = pairs.in_bulk(ids)
     members = Pair.objects.of(organisation).filter(group__in={pair.group for pair in by_id.values()})
-    sizes = dict(members.exclude(state=Pair.State.RETIRED).values_list("group").annotate(Count("*")))
+    sizes = dict(members.exclude(state=Pair.State.RETIRED).values_list("group").annotate(size=Count("*")))
     groups = []
     for key, run in groupby((by_id[pk] for pk in ids), key=lambda pair: pair.group):
         rows = [(pair, mark_differences(pair.a.reference, pair.b.reference)) for pair in run]
@@ -78,10 +68,10 @@ def choices(worklist: Worklist) -> dict[str, dict[str, Any]]:
 
 
 def linked_filters(worklist: Worklist) -> list[dict[str, Any]]:
-    """Each with its words, and the query that is left without it."""
+    """Those with no place in the form, which come from links: each with its words, and the query without it."""
     found = []
-    for name in _LINKED:
-        if values := worklist.filters.get(name):
+    for name, values in worklist.filters.items():
+        if name not in _BOXES | _MENUS:
             rest = {other: kept for other, kept in worklist.filters.items() if other != name}
             without = urlencode(rest or {"state": ["all"]}, doseq=True)
             words = _words(worklist, name, values)

@@ -76,8 +76,7 @@ def decide_many(actor: Actor, versions: Mapping[int, int], verdict: Verdict) -> 
 
 def for_each(actor: Actor, versions: Mapping[int, int], step: Callable[[int, int], Pair]) -> Outcome:
     """Take a step on each pair id and version. One that is refused does not stop the others."""
-    if Pair.objects.of(actor.organisation).filter(pk__in=versions).count() != len(versions):
-        raise Http404
+    require_known(actor, versions)
     done, refused = [], {}
     for pair_id, version in versions.items():
         try:
@@ -85,6 +84,11 @@ def for_each(actor: Actor, versions: Mapping[int, int], step: Callable[[int, int
         except (InputError, PermissionDenied) as error:
             refused[pair_id] = str(error)
     return done, refused
+
+
+def require_known(actor: Actor, versions: Mapping[int, int]) -> None:
+    if Pair.objects.of(actor.organisation).filter(pk__in=versions).count() != len(versions):
+        raise Http404
 
 
 def why_approval_is_needed(actor: Actor, pair: Pair) -> str:

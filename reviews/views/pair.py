@@ -52,6 +52,7 @@ def undo(request: MemberRequest, pair_id: int) -> HttpResponse:
     actor, worklist = request.actor, Worklist(request.actor, request.GET)
     try:
         others = versions_in(request.POST.getlist("pairs"))
+        decisions.require_known(actor, others)
         decisions.undo(actor, pair_id, others.pop(pair_id, 0))
     except (InputError, PermissionDenied) as error:
         return _refused(request, worklist, pair_id, error)

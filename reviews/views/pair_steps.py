@@ -51,6 +51,7 @@ def take_step(actor: Actor, pair_id: int, form: QueryDict) -> Taken:
     note = " ".join(notes).strip()
     others = versions_in(form.getlist("together"))
     others.pop(pair_id, None)
+    decisions.require_known(actor, others)
     if step in _PLAIN_STEPS:
         service, verb, moves_on = _PLAIN_STEPS[step]
         pair = service(actor, pair_id, version, note)

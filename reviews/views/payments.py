@@ -45,7 +45,7 @@ def payments(request: MemberRequest) -> HttpResponse:
 def set_aside(request: MemberRequest) -> HttpResponse:
     run = current_run(request.actor.organisation)
     candidates = SetAside.objects.filter(run=run) if run else SetAside.objects.none()
-    listed = dict(candidates.values_list("veto").annotate(Count("*")))
+    listed = dict(candidates.values_list("veto").annotate(size=Count("*")))
     counts = listed | (run.result.get("set_aside", {}) if run else {})
     vetoes = [(entry, counts[code]) for code, entry in VETOES.items() if counts.get(code)]
     code = request.GET.get("veto", "")
