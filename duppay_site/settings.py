@@ -152,12 +152,25 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_DEFAULT_QUEUE = env.text("DUPPAY_QUEUE", "duppay")
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"polling_interval": 0.2} if CELERY_BROKER_URL.startswith("sqla") else {"max_retries": 0}
-)
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 # A run whose worker has been silent for this long is taken to be interrupted.
 RUN_SILENCE_SECONDS = env.number("DUPPAY_RUN_SILENCE_SECONDS", 30)
 SHARD_ROWS = env.number("DUPPAY_SHARD_ROWS", 500_000)
+
+# Mail. With no host, nothing is ever sent.
+
+EMAIL_HOST = env.text("DUPPAY_MAIL_HOST")
+MAIL_IS_SET_UP = bool(EMAIL_HOST)
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if MAIL_IS_SET_UP else 'dummy'}.EmailBackend"
+_mail_ports = {"starttls": 587, "tls": 465, "none": 25}
+_mail_security = env.choice("DUPPAY_MAIL_SECURITY", list(_mail_ports))
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail_security == "starttls", _mail_security == "tls"
+EMAIL_PORT = env.number("DUPPAY_MAIL_PORT", _mail_ports[_mail_security])
+EMAIL_HOST_USER = env.text("DUPPAY_MAIL_USER")
+EMAIL_HOST_PASSWORD = env.text("DUPPAY_MAIL_PASSWORD")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("DUPPAY_MAIL_FROM", f"DupPay <duppay@{urlsplit(PUBLIC_URL).hostname or 'localhost'}>")
+DIGEST_HOUR = min(env.number("DUPPAY_DIGEST_HOUR", 7), 23)
 
 # Accounts
 

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import httpx
 import psycopg
 
-PATIENCE = 120  # seconds; generous, since it only bounds a failure
+PATIENCE = 90  # seconds; generous, since it only bounds a failure
 
 
 def wait_for(condition, what, patience=PATIENCE):

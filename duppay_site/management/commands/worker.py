@@ -20,6 +20,10 @@ class Command(DupPayCommand):
         if options["until_input_closes"]:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
         os.environ.setdefault("C_FORCE_ROOT", "1")  # the warning is about pickle, which is never accepted
+        if settings.CELERY_BROKER_URL.startswith("sqla"):
+            from kombu.transport.sqlalchemy import Transport
+
+            Transport.polling_interval = 0.2  # this transport refuses it as an option
         # Solo, because Polars hangs in a forked child, and already uses every core.
         app.Worker(
             pool_cls="solo",
