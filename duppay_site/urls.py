@@ -2,7 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from duppay_site import health
-from reviews.api import documentation
+from reviews.api import documentation, errors
 from reviews.views import home
 
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("readyz", health.ready, name="readyz"),
     path("accounts/", include("reviews.accounts.urls")),
     path("api/v1/organisations/<slug:slug>/", include("reviews.api.urls")),
+    path("api/v1/organisations/<path:rest>", errors.unknown_path, name="api_unknown_path"),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api_schema"),
     path("api/v1/", documentation.browser, name="api_browser"),
     path("o/<slug:slug>/", include("reviews.urls")),

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import Http404
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -30,6 +31,13 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Http404):
         error = exceptions.NotFound(NOT_FOUND)
     return exception_handler(error, context)
+
+
+@csrf_exempt
+def unknown_path(request: HttpRequest, rest: str) -> JsonResponse:
+    """Also for a missing last slash: a redirect would turn an upload into a GET that seems to succeed."""
+    detail = "There is no such path. Paths end in a slash, and /api/v1/ lists them."
+    return JsonResponse({"detail": detail}, status=status.HTTP_404_NOT_FOUND)
 
 
 def _sentences(detail: Any, field: str = "") -> Iterator[str]:

@@ -25,6 +25,7 @@ class Site:
         self.installation, self.browser, self.slug = installation, browser, slug
         self.contexts = []
         self.problems = []
+        self.also_allowed = ()
 
     @classmethod
     def create(cls, installation, browser):
@@ -76,7 +77,7 @@ class Site:
             self.problems.append(f"{message.text} at {message.location.get('url')}")
 
     def _on_request(self, request):
-        if not request.url.startswith((self.installation.url, "data:", "blob:")):
+        if not request.url.startswith((self.installation.url, "data:", "blob:", *self.also_allowed)):
             self.problems.append(f"request to {request.url}")
 
 

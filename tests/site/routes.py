@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from tests.site.things import THINGS
 
+METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
+
 EVERYONE = {"reviewer", "manager", "auditor", "admin"}
 DECIDERS = {"reviewer", "manager", "admin"}
 AUDITORS = {"auditor", "manager", "admin"}
@@ -53,6 +55,7 @@ ROUTES = [
     outside("healthz", GET=ANYBODY),
     outside("api_schema", GET=ANYBODY),
     outside("api_browser", GET=ANYBODY),
+    outside("api_unknown_path", "wrong_secret", answers=404, **dict.fromkeys(METHODS, ANYBODY)),
     outside("account_login", GET=ANYBODY, POST=ANYBODY),
     outside("account_logout", GET=ANYBODY, POST=ANYBODY, answers=302),
     outside("account_reauthenticate", GET=SIGNED_IN, POST=SIGNED_IN),

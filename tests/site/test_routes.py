@@ -12,12 +12,11 @@ from django.urls import URLResolver, get_resolver, reverse
 from reviews.models import AuditEvent
 from reviews.services import people, tokens
 from reviews.services.actors import Actor
-from tests.site.routes import ANYBODY, EVERYONE, ROUTES
+from tests.site.routes import ANYBODY, EVERYONE, METHODS, ROUTES
 from tests.site.things import THINGS
 from tests.team import THREE_PAIRS, Team
 
 pytestmark = pytest.mark.django_db
-METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
 INLINE = re.compile(
     r"<style|<script(?![^>]* src=)|<[^>]+\s(style|on[a-z]+|hx-on[^=]*)=|<(script|link|img)[^>]+//"
 )
