@@ -148,21 +148,23 @@ def _no_reference(units: pl.DataFrame) -> pl.DataFrame:
 
 def _other_amounts(units: pl.DataFrame) -> list[pl.DataFrame]:
     """One reference paid on different days in different amounts."""
-    reused = units.filter(pl.col("ref_count") > 1)["ref_key"]
-    units = units.filter(IS_FIRST, LIVE, among("ref_key", reused)).with_columns(
-        group=key_of("ref_key", "dated")
+    units = units.select(
+        "unit", "first", "credit", "ref_key", "ref_count", "whole", "size", "amount", "day", "dated"
     )
-    units = units.with_columns(count=pl.len().over("ref_key"), invoices=pl.col("whole").sum().over("ref_key"))
-    apart = (pl.col("day_x") != pl.col("day_y")).fill_null(True) & _either_is_a_whole_invoice()
-    few = units.filter(pl.col("invoices") <= _RARE, pl.col("count") <= 3 * SMALL_GROUP).sort(
-        "ref_key", *PAYMENT_ORDER
+    reused = units.filter(pl.col("ref_count") > 1, IS_FIRST, LIVE)
+    apart = (pl.col("day_x") != pl.col("day_y")).fill_null(True)
+    few = reused.filter(pl.col("ref_count") <= _RARE).sort("ref_key")
+    many = reused.filter(pl.col("ref_count") > _RARE).with_columns(group=key_of("ref_key", "dated"))
+    lines = units.filter(~pl.col("whole"), IS_FIRST, LIVE).join(few.filter(size=1), on="ref_key", suffix="_y")
+    # Beyond a slipped decimal point, no slip takes an amount far.
+    ratio = pl.max_horizontal("amount", "amount_y") / pl.min_horizontal("amount", "amount_y")
+    lines = lines.filter(
+        (pl.col("day") != pl.col("day_y")).fill_null(True), (ratio < 1.5) | ratio.is_in([10.0, 100.0])
     )
-    many = units.filter(~among("unit", few["unit"]))
-    one_bill = many.drop_nulls("dated").sort("group", "amount")
     return [
-        _pairs(few, "ref_key", 3 * SMALL_GROUP - 1, apart),
-        _pairs(one_bill, "group", _REACH, apart),
-        _pairs(many.filter(pl.col("dated").is_null()).sort("ref_key", "amount"), "ref_key", 1, apart),
+        _pairs(few, "ref_key", _RARE - 1, apart),
+        _pairs(many.sort("group", "amount"), "group", _REACH, apart),
+        lines.select(x="unit", y="unit_y"),
     ]
 
 

@@ -6,7 +6,8 @@ from reviews.detection.rules import Case, Rule, differ, lacking, same
 
 _SAME_DAY, _NO_SUM = col("same_day"), col("sum_kind").is_null()
 _NO_DOCUMENT = lacking("doc") & col("lists_lines_a").is_null() & ~differ("proposed")
-_CORROBORATED = col("same_date") | same("purchase_order") | (col("alien") & lacking("dated"))
+_RARE_CENTRE = (col("same_centre") & (col("centre_share_a") <= 0.2)).fill_null(False)
+_CORROBORATED = col("same_date") | same("purchase_order") | (lacking("dated") & (col("alien") | _RARE_CENTRE))
 
 DOUBT = Rule(
     "doubt",

@@ -77,12 +77,7 @@ def edit_between(one: Reference, other: Reference) -> Edit:
             else None
         )
     kind = kind or _several_changes(short.folded, long.folded, parts, long_parts)
-    retyped = (
-        kind in ("doubled", "dropped")
-        and short.invoice_day is not None
-        and short.invoice_day == long.invoice_day
-    )
-    if kind in WITHIN_SERIES and not retyped and _is_dated(short, head, kind) and _is_dated(long, head, kind):
+    if kind in WITHIN_SERIES and _is_dated(short, head, kind) and _is_dated(long, head, kind):
         kind = "dates"
     return Edit(kind, head, tail, depth)
 
@@ -166,8 +161,10 @@ def _other_letters(front: str, back: str, other_front: str, other_back: str) -> 
 
 def _is_dated(reference: Reference, at: int, kind: str) -> bool:
     """Whether the difference lies in a date near the invoice's own."""
-    day = reference.invoice_day
-    if day is not None and kind == "transposed":  # seldom a coincidence, so only the very date excuses it
-        return spells_a_day(reference.folded, at, day - 1, day + 1)
-    day = reference.payment_day if day is None else day
-    return day is not None and spells_a_day(reference.folded, at, day - _DAYS_BEFORE, day + _DAYS_AFTER)
+    day = reference.payment_day if reference.invoice_day is None else reference.invoice_day
+    if day is None:
+        return False
+    # Other slips are seldom a coincidence, so only the very date excuses them.
+    loose = kind == "changed" or (kind == "transposed" and reference.invoice_day is None)
+    before, after = (_DAYS_BEFORE, _DAYS_AFTER) if loose else (1, 1)
+    return spells_a_day(reference.folded, at, day - before, day + after)

@@ -7,7 +7,7 @@ case that holds. An agreement earns less the more often it happens anyway for th
 import polars as pl
 from polars import col
 
-from reviews.detection.rules import Case, Rule, differ, either, larger, same, smaller
+from reviews.detection.rules import Case, Rule, differ, either, lacking, larger, same, smaller
 
 LIKELY_FROM = 0.0
 POSSIBLE_FROM = -3.0
@@ -83,7 +83,10 @@ EVIDENCE = [
             Case(
                 pl.lit(True),
                 "Both are for {smaller_amount}, {amount_rarity}.",
-                3.0 - _ROUND - 1.3 * (_OTHERS + 1.5 * col("fixed_prices")).log1p(),
+                3.0
+                - _ROUND
+                - (col("grain") >= 100) * 0.4
+                - 1.3 * (_OTHERS + 1.5 * col("fixed_prices")).log1p(),
             ),
         ],
     ),
@@ -94,7 +97,7 @@ EVIDENCE = [
         [
             Case(_STATEMENT & col("worded"), "One reference reads like a statement's.", 4.5),
             Case(col("no_ref") & col("ref_length").is_not_null(), "Only one of them has a reference.", 1.0),
-            Case(col("no_ref"), "There is no usable reference to compare.", 0.0),
+            Case(col("no_ref"), "There is no usable reference to compare.", 0.5),
             Case(_STATEMENT, "No reference says that this is a statement.", 0.0),
             Case(_REASON == "amount_split", "All are paid on {reference}.", 4.0),
             Case(
@@ -134,12 +137,18 @@ EVIDENCE = [
                 -1.3 * (col("ref_users_a") - 1).log(),
             ),
             Case(
+                col("payer_code"),
+                "{ref_users_a} suppliers are paid on this reference.",
+                -1.5 - 1.5 * col("beat").is_not_null() - 1.5 * col("others_on_ref").log1p(),
+            ),
+            Case(
                 col("off_beat"), "This reference is paid regularly, but one of these is off the beat.", -0.5
             ),
             Case(
                 _SAME_REF & (col("others_on_ref") > 0),
                 "This reference is on {other_payments} as well.",
-                col("others_on_ref").log1p() * pl.when(_SAME_AMOUNT).then(-0.6).otherwise(-1.2),
+                col("others_on_ref").log1p()
+                * pl.when(_SAME_AMOUNT & (_DATE_GAP <= 10)).then(-0.6).otherwise(-1.2),
             ),
             Case(
                 _SAME_REF & (col("reuse") >= 0.2),
@@ -256,7 +265,7 @@ EVIDENCE = [
                 & ((_KIND.is_not_null() & (_SAME_REF | col("extended"))) | col("ref_length").is_null())
                 & (_DATE_GAP > 20).fill_null(True),
                 "They were paid a {beat_name} apart, as a regular charge is.",
-                -2.0,
+                -2.0 + 0.7 * col("no_ref"),
             ),
             Case(
                 col("beat").is_not_null() & (_KIND == "standing"),
@@ -280,7 +289,11 @@ EVIDENCE = [
         [
             Case(either("anonymous"), "The payee is not named.", -2.0),
             Case(col("one_record"), "Both went to one vendor record.", 0.0),
-            Case(same("supplier"), "{payees} are two records of one supplier.", 0.3 * _ONE_INVOICE),
+            Case(
+                same("supplier"),
+                "{payees} are two records of one supplier.",
+                pl.when(_ONE_INVOICE).then(0.3).otherwise(0.8),
+            ),
             Case(_ONE_SUPPLIER, "{payees} may be one supplier.", -1.0),
             Case(pl.lit(True), "{payees} are different suppliers.", -3.6),
         ],
@@ -306,10 +319,15 @@ EVIDENCE = [
         "Whether the payments were charged to the same cost centre.",
         [
             Case(
+                ~_ONE_SUPPLIER & col("same_centre") & lacking("dated") & ~_SAME_DAY,
+                "They were charged to the same cost centre.",
+                _surprise(col("centre_share_a"), 0.0, 2.0),
+            ),
+            Case(
                 ~col("same_centre") & (~_ONE_INVOICE | _SAME_DAY),
                 "They were charged to different cost centres.",
                 -0.6,
-            )
+            ),
         ],
     ),
     Rule(

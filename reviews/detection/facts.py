@@ -87,6 +87,8 @@ _CONCLUSIONS = {
     "odd_form": _ONE_SUPPLIER & differ("shape") & _RARER_FORM & (larger("shape_count") >= 3),
     "odd_start": (smaller("kin") == 0) & (larger("kin") >= 5) & (larger("kin") * 2 > col("crowd")),
     "alien": col("same_ref") & ~_ONE_SUPPLIER & _FITS_ONE_SUPPLIER & (col("ref_users_a") <= 2),
+    # The payer's own code for a kind of payment, and nothing in the invoice dates to say otherwise.
+    "payer_code": col("same_ref") & (col("ref_users_a") >= 10) & (col("date_gap") > 25).fill_null(True),
     "worded": pl.any_horizontal(side.str.contains(STATEMENT_WORDS) for side in both("ref")).fill_null(False),
     "others_at_amount": (_AT_AMOUNT - _OWN_KEYS).clip(0),
     "others_on_bill": (larger("bill_count") - _OWN_KEYS).clip(0),

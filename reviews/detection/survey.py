@@ -45,7 +45,11 @@ def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.Da
     said = {**dict.fromkeys(found, True), **options.lists_lines}
     likeness = _likeness(links, parties, options)
     lines = _mark_shared(lines, reused, near_links(likeness)).with_columns(
-        lists_lines=pl.col("register").replace_strict(said, default=None, return_dtype=pl.Boolean)
+        # Needed only to stand in for an invoice date.
+        centre_share=_centre_shares(lines["cost_centre"])
+        if lines["dated"].has_nulls()
+        else pl.lit(1, pl.Float32),
+        lists_lines=pl.col("register").replace_strict(said, default=None, return_dtype=pl.Boolean),
     )
     survey = Survey(
         suppliers=links.suppliers,
@@ -134,6 +138,12 @@ def _mark_shared(lines: pl.DataFrame, reused: pl.DataFrame, near: pl.DataFrame) 
         ref_users=look_up(lines["ref_hash"], users["ref_hash"], users["users"]).fill_null(1),
         shared=shared.fill_null(False),
     )
+
+
+def _centre_shares(centres: pl.Series) -> pl.Series:
+    """The share of all rows that each row's cost centre has."""
+    counts = centres.hash().value_counts()
+    return look_up(centres.hash(), counts[:, 0], (counts["count"] / len(centres)).cast(pl.Float32))
 
 
 def _near_link_ids(lines: pl.DataFrame, near: pl.DataFrame) -> pl.Series:

@@ -108,6 +108,10 @@ VETOES = [
                 "{smaller_amount} is paid on {reference} again and again ({key_count_a} times), as a rent or contract is.",
             ),
             Case(
+                _ONE_SUPPLIER & pl.col("payer_code") & (pl.col("others_on_ref") > 0),
+                "{ref_users_a} suppliers are paid on {reference}, this one again and again.",
+            ),
+            Case(
                 _ONE_SUPPLIER & _SAME_REF & _WEAK & (pl.col("others_on_ref") >= 2) & ~pl.col("same_date"),
                 "{reference} is used for bill after bill, as an account number is.",
             ),
