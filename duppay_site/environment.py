@@ -28,6 +28,14 @@ def flag(name: str) -> bool:
     return value in {"1", "true", "yes"}
 
 
+def choice(name: str, choices: list[str]) -> str:
+    """The first is the default."""
+    value = text(name, choices[0]).lower()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} is “{value}”. Set it to one of: {', '.join(choices)}.")
+    return value
+
+
 def number(name: str, default: int) -> int:
     value = text(name, str(default))
     if not value.isdecimal():

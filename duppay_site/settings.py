@@ -169,7 +169,9 @@ EMAIL_PORT = env.number("DUPPAY_MAIL_PORT", _mail_ports[_mail_security])
 EMAIL_HOST_USER = env.text("DUPPAY_MAIL_USER")
 EMAIL_HOST_PASSWORD = env.text("DUPPAY_MAIL_PASSWORD")
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.text("DUPPAY_MAIL_FROM", f"DupPay <duppay@{urlsplit(PUBLIC_URL).hostname or 'localhost'}>")
+DEFAULT_FROM_EMAIL = env.text(
+    "DUPPAY_MAIL_FROM", f"DupPay <duppay@{urlsplit(PUBLIC_URL).hostname or 'localhost'}>"
+)
 DIGEST_HOUR = min(env.number("DUPPAY_DIGEST_HOUR", 7), 23)
 
 # Accounts

@@ -10,12 +10,12 @@ from celery.signals import worker_ready
 from django.conf import settings
 from django.db import connection
 
-from reviews.services import liveness, rules, worker
+from reviews.services import digests, liveness, rules, worker
 
 logger = logging.getLogger(__name__)
 
 # What each worker does every few seconds, beside its tasks. Each is safe on many workers at once.
-CHORES = [liveness.check_in, worker.sweep, rules.lapse_expired]
+CHORES = [liveness.check_in, worker.sweep, rules.lapse_expired, digests.send_due]
 
 
 @shared_task(name="reviews.work")

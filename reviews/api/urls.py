@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from reviews.api import audit, decisions, pairs, payments, registers, runs
+from reviews.api import audit, decisions, money_urls, pairs, payments, registers, runs
 
 app_name = "api"
 urlpatterns = [
@@ -30,4 +30,5 @@ urlpatterns = [
     path("decisions/bulk/", decisions.DecideMany.as_view(), name="decide_many"),
     path("audit-events/", audit.AuditEvents.as_view(), name="audit_events"),
     path("sign-ins/", audit.SignIns.as_view(), name="sign_ins"),
+    *money_urls.urlpatterns,
 ]

@@ -21,6 +21,12 @@ class RecoveryQuerySet(models.QuerySet["Recovery"]):
     def overdue(self) -> "RecoveryQuerySet":
         return self.unsettled().filter(follow_up_on__lt=timezone.localdate())
 
+    def paid_anyway(self) -> "RecoveryQuerySet":
+        return self.unsettled().filter(payment__proposed=True)
+
+    def credit_suggested(self) -> "RecoveryQuerySet":
+        return self.filter(pk__in=CreditSuggestion.objects.filter(dismissed=False).values("recovery"))
+
 
 class Recovery(models.Model):
     """The account of one excess payment, however many confirmed pairs it is in."""

@@ -11,6 +11,7 @@ from reviews.services import audit, findings, publishing, shards, stored_ledger
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
 from reviews.services.balances import follow_ledger
+from reviews.services.baselines import compare_with_baselines
 from reviews.services.model_reader import follow_detection
 from reviews.services.pair_rows import pair_from, payments_by_id
 from reviews.services.retiring import reasons_to_retire
@@ -54,6 +55,7 @@ def _store(
     publishing.stage(attempt, changes)
     if whole_ledger:
         findings.stage(attempt, found, payments)
+        summary["baselines"] = compare_with_baselines(ledger, found, stored, changes, paid_selves)
     with attempt.writing():
         result = summary | publishing.publish(attempt, changes, retire)
         if whole_ledger:

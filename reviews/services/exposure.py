@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from ledger.models import Organisation
+from ledger.money import decimal_string
 from reviews.models import Pair, Recovery, Settlement
-from reviews.models.recoveries import OUTSTANDING
 from reviews.services.balances import follow_pairs
 
 # Which pairs make up each figure. Suspected money is the likely tier alone.
@@ -19,24 +19,36 @@ FIGURES = {
 }
 AMOUNTS = (*FIGURES, "recovered", "written_off", "outstanding")
 COUNTED = (*Pair.UNDECIDED, Pair.State.CONFIRMED)
+Totals = dict[str, dict[str, int]]  # minor units by currency, then by a name in AMOUNTS
 
 
-def totals(organisation: Organisation, within: Q | None = None) -> dict[str, dict[str, int]]:
-    """Each of `AMOUNTS` by currency, in minor units. `within` names fields that pairs and recoveries share."""
-    pairs = Pair.objects.of(organisation).filter(within or Q())
-    recoveries = Recovery.objects.of(organisation).filter(within or Q())
-    found: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys(AMOUNTS, 0))
-    for row in (
-        *pairs.values("currency").annotate(**figure_sums(*FIGURES)),
-        *recoveries.values("currency").annotate(
-            outstanding_sum=Sum(OUTSTANDING),
-            recovered_sum=Sum("recovered"),
-            written_off_sum=Sum("written_off"),
-        ),
+def totals(organisation: Organisation, within: Q | None = None) -> Totals:
+    """The organisation's own currency comes first. `within` names fields that pairs and recoveries share."""
+    within = within or Q()
+    found = sum_up(
+        Pair.objects.of(organisation).filter(within), Recovery.objects.of(organisation).filter(within)
+    )
+    return dict(sorted(found.items(), key=lambda item: item[0] != organisation.currency))
+
+
+def sum_up(pairs: QuerySet[Pair], recoveries: QuerySet[Recovery]) -> Totals:
+    found: Totals = defaultdict(lambda: dict.fromkeys(AMOUNTS, 0))
+    for currency, *sums in pairs.values_list("currency").annotate(**figure_sums(*FIGURES)):
+        found[currency].update(zip(FIGURES, map(int, sums), strict=True))
+    for currency, recovered, written_off in recoveries.values_list("currency").annotate(
+        Sum("recovered"), Sum("written_off")
     ):
-        amounts = found[row.pop("currency")]
-        amounts.update({name.removesuffix("_sum"): int(amount) for name, amount in row.items()})
-    return dict(sorted(found.items(), key=lambda item: (item[0] != organisation.currency, item[0])))
+        found[currency].update(recovered=int(recovered), written_off=int(written_off))
+    for amounts in found.values():
+        amounts["outstanding"] = amounts["confirmed"] - amounts["recovered"] - amounts["written_off"]
+    return dict(sorted(found.items()))
+
+
+def as_decimals(found: Totals) -> list[dict[str, str]]:
+    return [
+        {"currency": currency} | {name: decimal_string(amount, currency) for name, amount in amounts.items()}
+        for currency, amounts in found.items()
+    ]
 
 
 def figure_sums(*names: str) -> dict[str, Sum]:

@@ -4,17 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Q
-from django.http import Http404
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from ledger.errors import ConflictError, InputError
-from ledger.models import Payment, Permission, Register
-from reviews.filters import listed_by
+from ledger.models import Permission, Register, Relisting
+from ledger.models.registers import IDS_PER_REGISTER
 from reviews.models import Pair, Run, RunClosure, RunSignOff, Settlement
-from reviews.models.pairs import PairQuerySet
+from reviews.queries.register_progress import Progress, progress_of
 from reviews.services import audit, runs
 from reviews.services.actors import Actor
-from reviews.services.exposure import COUNTED
 from reviews.services.notes import checked_note
 
 State = Register.State
@@ -36,19 +35,15 @@ _ENDED = {"paid", "closed", "withdrawn"}
 
 @dataclass
 class ProposedRun:
-    """A proposed register as it stands now. Each part is fetched when first asked for."""
+    """A proposed register as it stands now."""
 
     register: Register
-
-    @property
-    def touching(self) -> PairQuerySet:
-        pairs = Pair.objects.filter(organisation_id=self.register.organisation_id, proposed_run__isnull=False)
-        return pairs.filter(listed_by(self.register.pk))  # type: ignore[return-value]
-
-    @cached_property
-    def pairs(self) -> list[Pair]:
-        shown = self.touching.filter(state__in=[*COUNTED, Pair.State.REJECTED, Pair.State.HIDDEN])
-        return list(shown.select_related("a", "b", "excess__vendor", "decision__by").best_first())
+    progress: Progress
+    pairs: list[Pair]  # those that touch it, best first
+    held: list[Pair]  # the confirmed ones whose excess payment is in it
+    paid_count: int
+    sign_off: RunSignOff | None
+    closure: RunClosure | None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -66,14 +61,6 @@ class ProposedRun:
             or (pair.state in Pair.UNDECIDED and pair.tier == Pair.Tier.LIKELY)
         ]
 
-    @cached_property
-    def held(self) -> list[Pair]:
-        """The confirmed pairs whose excess payment is in this run."""
-        confirmed = [pair for pair in self.pairs if pair.state == Pair.State.CONFIRMED and pair.exposure]
-        own = Payment.objects.listed_by(self.register).filter(pk__in=[pair.excess_id for pair in confirmed])
-        ids = set(own.values_list("pk", flat=True))
-        return [pair for pair in confirmed if pair.excess_id in ids]
-
     @property
     def holds(self) -> dict[str, int]:
         """As `RunSignOff.holds` keeps them."""
@@ -87,28 +74,6 @@ class ProposedRun:
         return [pair for pair in self.held if not pair.unpaid]
 
     @cached_property
-    def paid_count(self) -> int:
-        return Settlement.objects.filter(proposed__in=Payment.objects.listed_by(self.register)).count()
-
-    @cached_property
-    def sign_off(self) -> RunSignOff | None:
-        return self.register.sign_offs.select_related("by").last()
-
-    @cached_property
-    def closure(self) -> RunClosure | None:
-        return RunClosure.objects.filter(register=self.register).select_related("by").first()
-
-    @cached_property
-    def check(self) -> Run | None:
-        """The search for duplicates that covered it or, failing that, the latest one to try."""
-        if self.register.imported_at is None:
-            return None
-        checks = Run.objects.filter(
-            organisation_id=self.register.organisation_id, kind=Run.Kind.DETECT
-        ).filter(Q(register=self.register) | Q(register=None, started_at__gte=self.register.imported_at))
-        return checks.filter(state=Run.State.DONE).last() or checks.first()
-
-    @cached_property
     def status(self) -> str:
         """A key of `STATUSES`."""
         register = self.register
@@ -120,8 +85,8 @@ class ProposedRun:
             return "paid"
         if self.closure:
             return "closed"
-        if self.check is None or self.check.state != Run.State.DONE:
-            return "checking" if self.check and self.check.is_active else "check_failed"
+        if not self.progress.checked:
+            return "checking" if self.progress.run and self.progress.run.is_active else "check_failed"
         if self.sign_off:
             return "changed" if self.blocking or self.holds != self.sign_off.holds else "signed_off"
         return "to_review" if self.blocking else "ready"
@@ -129,10 +94,6 @@ class ProposedRun:
     @property
     def status_label(self) -> str:
         return STATUSES[self.status]
-
-    @property
-    def is_checked(self) -> bool:
-        return self.check is not None and self.check.state == Run.State.DONE
 
     @property
     def has_ended(self) -> bool:
@@ -149,11 +110,53 @@ class ProposedRun:
         return signed and (self.status == "signed_off" or self.has_ended)
 
 
+def registers_of(actor: Actor) -> QuerySet[Register]:
+    proposed = actor.organisation.registers.filter(kind=Register.Kind.PROPOSED)
+    return proposed.exclude(state=State.DISCARDED).select_related("uploaded_by")
+
+
 def load(actor: Actor, register_id: int) -> ProposedRun:
-    register = actor.organisation.registers.filter(pk=register_id, kind=Register.Kind.PROPOSED).first()
-    if register is None:
-        raise Http404
-    return ProposedRun(register)
+    return load_many([get_object_or_404(registers_of(actor), pk=register_id)])[0]
+
+
+def load_many(registers: list[Register]) -> list[ProposedRun]:
+    """In a fixed number of queries. A run lists its own range of ids, and any that it shares with another."""
+    if not registers:
+        return []
+    relistings = Relisting.objects.filter(register__in=registers)
+    relisted = set(relistings.values_list("register", "payment"))
+
+    def lists(register: Register, payment_id: int) -> bool:
+        return payment_id // IDS_PER_REGISTER == register.pk or (register.pk, payment_id) in relisted
+
+    def in_any(field: str) -> Q:
+        ranges = (Q(**{f"{field}__id__range": register.id_range}) for register in registers)
+        return Q(*ranges, Q(**{f"{field}__in": relistings.values("payment")}), _connector=Q.OR)
+
+    flagged = Pair.objects.filter(in_any("a") | in_any("b"), proposed_run__isnull=False)
+    shown = flagged.exclude(state=Pair.State.RETIRED).select_related("a", "b", "decision__by")
+    pairs = list(shown.order_by("-priority", "group", "id"))
+    paid = list(Settlement.objects.filter(in_any("proposed")).values_list("proposed", flat=True))
+    signed = {
+        s.register_id: s for s in RunSignOff.objects.filter(register__in=registers).select_related("by")
+    }
+    closed = RunClosure.objects.select_related("by").in_bulk([register.pk for register in registers])
+    progress = progress_of(registers)
+
+    def run(register: Register) -> ProposedRun:
+        own = [pair for pair in pairs if lists(register, pair.a_id) or lists(register, pair.b_id)]
+        confirmed = [pair for pair in own if pair.state == Pair.State.CONFIRMED and pair.exposure]
+        return ProposedRun(
+            register,
+            progress[register.pk],
+            own,
+            [pair for pair in confirmed if lists(register, pair.excess_id)],
+            sum(lists(register, payment_id) for payment_id in paid),
+            signed.get(register.pk),
+            closed.get(register.pk),
+        )
+
+    return [run(register) for register in registers]
 
 
 def sign_off(
@@ -175,7 +178,7 @@ def sign_off(
             "proposed_run.signed_off", run.register, data={"name": run.register.name, **facts}
         )
         audit.append(actor.organisation, actor.name, [entry])
-    return ProposedRun(run.register)
+    return load(actor, register_id)
 
 
 def close(actor: Actor, register_id: int) -> ProposedRun:
@@ -188,4 +191,4 @@ def close(actor: Actor, register_id: int) -> ProposedRun:
         RunClosure.objects.create(register=run.register, by=actor.person)
         audit.record(actor, "proposed_run.closed", run.register, name=run.register.name)
         runs.queue(actor, Run.Kind.DETECT)
-    return ProposedRun(run.register)
+    return load(actor, register_id)

@@ -17,6 +17,7 @@ from reviews.services.actors import Actor
 from reviews.services.balances import refuse_while_money_stands
 from reviews.services.credits import open_suggestions, suggest_credits
 from reviews.services.excess import name_excess
+from reviews.services.notes import checked_note
 from reviews.services.pair_changes import load_pair, move, standing
 
 Kind = RecoveryEntry.Kind
@@ -172,6 +173,7 @@ def _check(step: Step, recovery: Recovery) -> None:
 
 
 def _add(actor: Actor, recovery: Recovery, step: Step, **links: Any) -> RecoveryEntry:
+    checked_note(step.note + step.reference)
     before = _balance_of(recovery)
     details = vars(step) | {"dated": step.dated or timezone.localdate()}
     entry = RecoveryEntry.objects.create(recovery=recovery, by=actor.person, **details, **links)

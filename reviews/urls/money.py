@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from reviews.views import dashboard, digest, periods, proposed_runs, recoveries
+
+_RUN = "proposed-runs/<int:register_id>/"
+_RECOVERY = "recoveries/<int:recovery_id>/"
+_PERIOD = "periods/<slug:starts_on>/<slug:ends_on>/"
+
+urlpatterns = [
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("dashboard/self-corrected/", dashboard.self_corrected, name="self_corrected"),
+    path("proposed-runs/", proposed_runs.index, name="proposed_runs"),
+    path(_RUN, proposed_runs.detail, name="proposed_run"),
+    path(f"{_RUN}sign-off/", proposed_runs.sign_off, name="sign_off_run"),
+    path(f"{_RUN}close/", proposed_runs.close, name="close_run"),
+    path(f"{_RUN}hold-list/", proposed_runs.hold_list, name="hold_list"),
+    path("recoveries/", recoveries.index, name="recoveries"),
+    path(_RECOVERY, recoveries.detail, name="recovery"),
+    path(f"{_RECOVERY}plan/", recoveries.plan, name="plan_recovery"),
+    path(f"{_RECOVERY}entries/<int:entry_id>/reverse/", recoveries.reverse_entry, name="reverse_entry"),
+    path(f"{_RECOVERY}credits/<int:suggestion_id>/", recoveries.answer_credit, name="answer_credit"),
+    path(f"{_RECOVERY}letter/", recoveries.letter, name="letter"),
+    path("queue/<int:pair_id>/excess/", recoveries.choose_excess, name="choose_excess"),
+    path("periods/", periods.index, name="periods"),
+    path(_PERIOD, periods.detail, name="period"),
+    path(f"{_PERIOD}evidence/", periods.evidence, name="evidence_pack"),
+    path("digest/", digest.digest, name="digest"),
+]

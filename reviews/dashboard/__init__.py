@@ -1,0 +1,1 @@
+"""The dashboard: its figures, the charts' numbers, and how they are drawn. It only reads."""

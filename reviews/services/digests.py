@@ -1,0 +1,146 @@
+"""The optional daily message: what is new, what is assigned to a person, and what is overdue."""
+
+import logging
+import smtplib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core import mail
+from django.core.cache import cache
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from ledger.errors import InputError
+from ledger.models import Membership, Permission, User
+from reviews.dashboard.scope import Scope
+from reviews.models import Digest, Pair, Recovery
+from reviews.services import audit
+from reviews.services.actors import Actor
+
+logger = logging.getLogger(__name__)
+
+MOST_LINES = 5
+PAUSE_KEY = "digest-mail-server-away"
+PAUSE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    count: int
+    lines: list[tuple[str, int, str]]  # payee, minor units and currency
+    path: str
+
+    @property
+    def more(self) -> int:
+        return self.count - len(self.lines)
+
+
+def choose(actor: Actor, wanted: bool) -> None:
+    """Each person turns their own digest on or off."""
+    member = actor.membership
+    assert member is not None
+    if wanted and not settings.MAIL_IS_SET_UP:
+        raise InputError("No mail server is set up, so no digest can be sent. Ask your admin.")
+    if wanted and not member.user.email:
+        raise InputError("Your account has no email address. Add one first.")
+    with audit.writing(actor.organisation):
+        member.wants_digest = wanted
+        if Membership.objects.filter(pk=member.pk, wants_digest=not wanted).update(wants_digest=wanted):
+            audit.record(
+                actor, "digest.chosen", member, before={"digest": not wanted}, after={"digest": wanted}
+            )
+
+
+def last_sent(user: User) -> datetime:
+    latest = user.digests.order_by("day").last()
+    return latest.at if latest else timezone.now() - timedelta(days=1)
+
+
+def sections(actor: Actor, since: datetime) -> list[Section]:
+    """Those with something in them. Managers also hear of approvals, and of everybody's recoveries."""
+    scope, manages = Scope(actor.organisation), actor.may(Permission.MANAGE)
+    undecided = Pair.objects.of(actor.organisation).undecided().best_first()
+    recoveries = Recovery.objects.of(actor.organisation).order_by("follow_up_on", "id")
+    whose = {} if manages else {"owner": actor.name}
+    followed = recoveries if manages else recoveries.filter(owner=actor.user)
+    approvals = undecided.filter(state=Pair.State.NEEDS_APPROVAL).exclude(decision__by=actor.user)
+    new = undecided.filter(tier=Pair.Tier.LIKELY, created_at__gt=since)
+    lists: list[tuple[str, QuerySet[Any], str, dict[str, Any]]] = [
+        ("Held, but paid anyway", followed.paid_anyway(), "recoveries", {"status": "paid_anyway", **whose}),
+        ("To decide before a run is paid", undecided.filter(unpaid=True), "proposed_runs", {}),
+        ("New likely pairs", new, "queue", {"figure": "suspected", "found_from": timezone.localdate(since)}),
+        (
+            "Assigned to you",
+            undecided.filter(assignee=actor.user),
+            "queue",
+            {"state": "undecided", "assignee": actor.name},
+        ),
+        (
+            "Waiting for your approval",
+            approvals if manages else approvals.none(),
+            "queue",
+            {"state": "needs_approval"},
+        ),
+        ("Overdue follow-ups", followed.overdue(), "recoveries", {"status": "overdue", **whose}),
+        (
+            "Credits to check",
+            followed.credit_suggested(),
+            "recoveries",
+            {"status": "credit_suggested", **whose},
+        ),
+    ]
+    return [
+        Section(
+            title, count, [_line(row) for row in rows[:MOST_LINES]], scope.link(route, **filters).rstrip("?")
+        )
+        for title, rows, route, filters in lists
+        if (count := rows.count())
+    ]
+
+
+def _line(row: Pair | Recovery) -> tuple[str, int, str]:
+    amount = row.outstanding if isinstance(row, Recovery) else row.exposure
+    return " ".join(row.payee.split()), amount, row.currency
+
+
+def send_due() -> None:
+    """A chore for every worker. A person gets at most one message a day, and none when nothing waits."""
+    now = timezone.localtime()
+    if not settings.MAIL_IS_SET_UP or now.hour < settings.DIGEST_HOUR:
+        return
+    wanting = Membership.objects.filter(is_active=True, wants_digest=True, user__is_active=True)
+    users = (
+        User.objects.filter(pk__in=wanting.values("user")).exclude(email="").exclude(digests__day=now.date())
+    )
+    if not users.exists() or cache.get(PAUSE_KEY):
+        return
+    try:
+        # Connected first, so that a mail server that is away uses up nobody's message.
+        with mail.get_connection() as server:
+            for user in users.order_by("pk"):
+                _send(server, user, wanting.filter(user=user).select_related("organisation", "user"))
+    except OSError as error:
+        logger.warning("The mail server failed (%s). Digests wait ten minutes.", type(error).__name__)
+        cache.set(PAUSE_KEY, True, PAUSE_SECONDS)
+
+
+def _send(server: Any, user: User, memberships: QuerySet[Membership]) -> None:
+    since = last_sent(user)
+    _, claimed = Digest.objects.get_or_create(user=user, day=timezone.localdate())
+    if not claimed:
+        return
+    parts = [(m.organisation, found) for m in memberships if (found := sections(Actor.of(m), since))]
+    if not parts:
+        return
+    body = render_to_string("digest/message.txt", {"parts": parts, "site": settings.PUBLIC_URL})
+    subject = f"DupPay: your digest for {timezone.localdate():%d %b %Y}"
+    try:
+        mail.EmailMessage(
+            subject, body, to=[user.email], connection=server, headers={"Auto-Submitted": "auto-generated"}
+        ).send()
+    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:
+        logger.warning("The digest for user %s was refused (%s).", user.pk, type(error).__name__)

@@ -1,0 +1,60 @@
+"""The dashboard, and the list of self-corrected duplicates behind one of its charts."""
+
+from django.db.models import Count, Sum
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from ledger.models import Permission
+from reviews.dashboard.control_charts import self_corrections
+from reviews.dashboard.drawing import draw
+from reviews.dashboard.scope import Scope
+from reviews.dashboard.summary import summarise
+from reviews.detection.catalogue import REASONS
+from reviews.forms.money import ScopeForm
+from reviews.models import Run
+from reviews.views.access import MemberRequest, member_view
+from reviews.views.responses import page_of
+
+
+def _chosen(request: MemberRequest) -> tuple[ScopeForm, Scope, str]:
+    """A filter that is wrong is shown as an error, beside the unfiltered figures."""
+    form = ScopeForm(request.GET)
+    chosen = dict(form.cleaned_data) if form.is_valid() else {}
+    currency = chosen.pop("currency", "")
+    return form, Scope(request.actor.organisation, **chosen), currency
+
+
+@member_view(get=Permission.READ)
+def dashboard(request: MemberRequest) -> HttpResponse:
+    form, scope, currency = _chosen(request)
+    summary = summarise(scope, currency)
+    runs = scope.organisation.runs.filter(state__in=Run.ACTIVE, kind__in=[Run.Kind.IMPORT, Run.Kind.DETECT])
+    context = {
+        "form": form,
+        "scope": scope,
+        "summary": summary,
+        "main": summary.figures[summary.currency],
+        "others": {code: cells for code, cells in summary.figures.items() if code != summary.currency},
+        "charts": [(chart, draw(chart) if chart.longest else None) for chart in summary.charts],
+        "is_empty": summary.run is None and not summary.cost_centres,
+        "run": runs.order_by("-state", "id").first(),
+    }
+    return render(request, "dashboard/page.html", context)
+
+
+@member_view(get=Permission.READ)
+def self_corrected(request: MemberRequest) -> HttpResponse:
+    form, scope, currency = _chosen(request)
+    found = self_corrections(scope)
+    if currency:
+        found = found.filter(currency=currency)
+    if (reason := request.GET.get("reason")) in REASONS:
+        found = found.filter(reason=reason)
+    context = {
+        "form": form,
+        "page": page_of(request, found.select_related("a", "b", "credit").order_by("-b_amount", "id")),
+        "totals": found.order_by("currency")
+        .values("currency")
+        .annotate(count=Count("*"), amount=Sum("b_amount")),
+    }
+    return render(request, "dashboard/self_corrected.html", context)

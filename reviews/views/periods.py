@@ -1,0 +1,73 @@
+"""Month end: the months, the page of one period, its sign-off and its evidence pack."""
+
+from datetime import date
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+
+from ledger.models import Permission, Register
+from reviews import evidence_pack
+from reviews.dashboard.exposure_charts import last_day
+from reviews.forms.money import PeriodForm
+from reviews.services import periods, stored_ledger
+from reviews.services.actors import Actor
+from reviews.views.access import MemberRequest, member_view
+from reviews.views.responses import go_to, page_of, showing_errors, xlsx_download
+
+
+@member_view(get=Permission.READ)
+def index(request: MemberRequest) -> HttpResponse:
+    organisation = request.actor.organisation
+    form = PeriodForm(request.GET if "starts_on" in request.GET else None)
+    if form.is_valid():
+        return go_to(request, "period", form.cleaned_data["starts_on"], form.cleaned_data["ends_on"])
+    signed = organisation.period_sign_offs.select_related("by").defer("record").order_by("id")
+    latest = {(each.starts_on, each.ends_on): each for each in signed}
+    spans = latest.keys() | {(month, last_day(month)) for month in _months(request)}
+    page = page_of(request, sorted(spans, reverse=True), 24)
+    shown = [periods.Period(organisation, *span) for span in page]
+    counts = periods.open_pair_counts(organisation, shown)
+    rows = [(period, latest.get(period.days), count) for period, count in zip(shown, counts, strict=True)]
+    return render(request, "periods/index.html", {"page": page, "rows": rows, "form": form})
+
+
+def _months(request: MemberRequest) -> set[date]:
+    paid = stored_ledger.live_registers(request.actor.organisation).filter(kind=Register.Kind.PAID)
+    return {
+        date.fromisoformat(f"{month}-01")
+        for months, imported_at in paid.values_list("report__months", "imported_at")
+        for month in months or [f"{timezone.localdate(imported_at):%Y-%m}"]
+    }
+
+
+def period_named(actor: Actor, starts_on: str, ends_on: str) -> periods.Period:
+    form = PeriodForm({"starts_on": starts_on, "ends_on": ends_on})
+    if not form.is_valid():
+        raise Http404
+    return periods.Period(actor.organisation, **form.cleaned_data)
+
+
+@member_view(get=Permission.READ, post=Permission.MANAGE)
+def detail(request: MemberRequest, starts_on: str, ends_on: str) -> HttpResponse:
+    period = period_named(request.actor, starts_on, ends_on)
+    if request.method == "POST":
+        with showing_errors(request):
+            periods.sign_off(request.actor, *period.days, request.POST.get("note", ""))
+            messages.success(request, "The period is signed off.")
+        return go_to(request, "period", *period.days)
+    sign_offs = list(period.sign_offs)
+    context = {
+        "period": period,
+        "position": period.position,
+        "sign_offs": sign_offs,
+        "changes": period.changes_since(sign_offs[0]) if sign_offs else [],
+    }
+    return render(request, "periods/detail.html", context)
+
+
+@member_view(get=Permission.READ)
+def evidence(request: MemberRequest, starts_on: str, ends_on: str) -> HttpResponseBase:
+    period = period_named(request.actor, starts_on, ends_on)
+    return xlsx_download(evidence_pack.file_name(period), evidence_pack.export(request.actor, period))

@@ -1,0 +1,150 @@
+"""The list of recoveries, the page of one, and its letter."""
+
+import io
+
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from ledger.errors import InputError
+from ledger.models import Permission
+from reviews.forms.money import EntryForm, PlanForm
+from reviews.models import Pair, Recovery
+from reviews.queries.recoveries import RecoveryFilter, listed, recoveries_sheet, totals
+from reviews.services import audit, letters, recoveries
+from reviews.services.credits import as_paid, open_suggestions
+from reviews.views.access import MemberRequest, member_view
+from reviews.views.responses import (
+    csv_download,
+    go_to,
+    page_of,
+    posted,
+    refusals_in,
+    showing_errors,
+    xlsx_download,
+)
+
+
+def _version(request: MemberRequest) -> int:
+    """A missing version is a stale one."""
+    typed = request.POST.get("version", "")
+    return int(typed) if typed.isdecimal() and len(typed) < 10 else 0
+
+
+@member_view(get=Permission.READ)
+def index(request: MemberRequest) -> HttpResponseBase:
+    organisation = request.actor.organisation
+    chosen = RecoveryFilter(request.GET, listed(organisation))
+    found = chosen.qs if chosen.is_valid() else chosen.qs.none()
+    if (file_format := request.GET.get("format")) in {"csv", "xlsx"} and chosen.is_valid():
+        sheet = recoveries_sheet(found)
+        audit.record(request.actor, "export.recoveries", filters=request.GET.urlencode())
+        return (
+            csv_download("recoveries", sheet)
+            if file_format == "csv"
+            else xlsx_download("recoveries", [sheet])
+        )
+    in_use = [field for field in chosen.form if field.value()]
+    context = {
+        "form": chosen.form,
+        "page": page_of(request, found),
+        "totals": totals(found),
+        "is_filtered": bool(in_use),
+        "other_filters": [
+            field for field in in_use if field.name not in {"q", "status", "root_cause", "owner"}
+        ],
+        "owners": recoveries.possible_owners(organisation),
+    }
+    return render(request, "recoveries/index.html", context)
+
+
+@member_view(get=Permission.READ, post=Permission.DECIDE)
+def detail(request: MemberRequest, recovery_id: int) -> HttpResponse:
+    actor = request.actor
+    recovery = recoveries.load(actor, recovery_id)
+    form = EntryForm(recovery, actor.may(Permission.MANAGE), posted(request))
+    if form.is_valid():
+        with refusals_in(form):
+            entry = recoveries.record(
+                actor, recovery_id, recoveries.Step(**form.cleaned_data), _version(request)
+            )
+            messages.success(request, f"{entry.get_kind_display()} recorded.")
+            return go_to(request, "recovery", recovery_id)
+    pairs = Pair.objects.of(actor.organisation).filter(excess=recovery.payment_id, state=Pair.State.CONFIRMED)
+    context = {
+        "recovery": recovery,
+        "payment": as_paid([recovery.payment])[recovery.payment_id],
+        "pairs": pairs.order_by("pk"),
+        "entries": recovery.entries.select_related("by", "reverses", "reversal"),
+        "suggestions": open_suggestions().filter(recovery=recovery).select_related("credit__register"),
+        "form": form,
+        "plan": PlanForm(recovery),
+    }
+    return render(request, "recoveries/detail.html", context, status=422 if form.errors else 200)
+
+
+@member_view(post=Permission.DECIDE)
+def plan(request: MemberRequest, recovery_id: int) -> HttpResponse:
+    recovery = recoveries.load(request.actor, recovery_id)
+    form = PlanForm(recovery, request.POST)
+    with showing_errors(request):
+        if not form.is_valid():
+            raise InputError(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        recoveries.plan(request.actor, recovery_id, _version(request), **form.cleaned_data)
+        messages.success(request, "The plan is saved.")
+    if "from_pair" in request.POST:
+        return go_to(request, "pair", recovery.pair_id)
+    return go_to(request, "recovery", recovery_id)
+
+
+@member_view(post=Permission.DECIDE)
+def choose_excess(request: MemberRequest, pair_id: int) -> HttpResponse:
+    with showing_errors(request):
+        recoveries.choose_excess(request.actor, pair_id, _version(request), request.POST.get("side", ""))
+    return go_to(request, "pair", pair_id)
+
+
+@member_view(post=Permission.DECIDE)
+def reverse_entry(request: MemberRequest, recovery_id: int, entry_id: int) -> HttpResponse:
+    with showing_errors(request):
+        recoveries.reverse(request.actor, recovery_id, entry_id, request.POST.get("note", ""))
+        messages.success(request, "The entry is reversed.")
+    return go_to(request, "recovery", recovery_id)
+
+
+@member_view(post=Permission.DECIDE)
+def answer_credit(request: MemberRequest, recovery_id: int, suggestion_id: int) -> HttpResponse:
+    answer = recoveries.accept_credit if "accept" in request.POST else recoveries.dismiss_credit
+    with showing_errors(request):
+        answer(request.actor, recovery_id, suggestion_id)
+    return go_to(request, "recovery", recovery_id)
+
+
+@member_view(get=Permission.READ, post=Permission.DECIDE)
+def letter(request: MemberRequest, recovery_id: int) -> HttpResponseBase:
+    with showing_errors(request):
+        if request.method == "POST":
+            return _act_on_letter(request, recovery_id)
+        context = {"draft": letters.draft(request.actor, recovery_id), "recovery_id": recovery_id}
+        return render(request, "recoveries/letter.html", context)
+    return go_to(request, "recovery", recovery_id)
+
+
+def _act_on_letter(request: MemberRequest, recovery_id: int) -> HttpResponseBase:
+    """Every button but "start again" keeps what was typed."""
+    actor, action = request.actor, request.POST.get("action")
+    if action == "discard":
+        letters.discard_edit(actor, recovery_id)
+        return go_to(request, "letter", recovery_id)
+    draft = letters.save(actor, recovery_id, request.POST.get("text", ""))
+    if action == "download":
+        audit.record(actor, "export.letter", Recovery(pk=recovery_id), payee=draft.payee)
+        return FileResponse(
+            io.BytesIO(draft.text.encode("utf-8-sig")), as_attachment=True, filename="letter.txt"
+        )
+    if action == "sent":
+        letters.record_as_sent(actor, recovery_id)
+        messages.success(request, "Contact is recorded on each payment in the letter.")
+        return go_to(request, "recovery", recovery_id)
+    messages.success(request, "The letter is saved.")
+    return go_to(request, "letter", recovery_id)
