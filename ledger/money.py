@@ -1,6 +1,6 @@
 """Money as whole minor units of a currency."""
 
-from decimal import Decimal, InvalidOperation
+from decimal import MAX_PREC, Context, Decimal, InvalidOperation
 
 from ledger.errors import InputError
 
@@ -53,7 +53,7 @@ def display(amount: int, currency: str) -> str:
 def minor_units(value: Decimal | str, currency: str) -> int:
     """Convert a plain decimal exactly, refusing anything that would need rounding."""
     try:
-        scaled = Decimal(value).scaleb(decimals(currency))
+        scaled = Decimal(value).scaleb(decimals(currency), Context(prec=MAX_PREC))
     except (InvalidOperation, ArithmeticError):
         scaled = Decimal("NaN")
     if not scaled.is_finite() or abs(scaled) > LARGEST_AMOUNT:

@@ -94,7 +94,9 @@ def _amounts(
             pl.sum_horizontal(parts)
         )
     signs = [amounts.signs for amounts in read.values() if amounts.signs is not None]
-    frame = pl.select(amount=value, amount_text=text, **({"sign": pl.coalesce(signs)} if signs else {}))
+    frame = pl.select(amount=value, amount_text=text)
+    if signs:
+        frame = frame.with_columns(sign=pl.coalesce(signs))
     return frame, next(iter(read.values())).mark
 
 

@@ -18,6 +18,7 @@ def choose_columns(columns: Sequence[Column], given: Mapping[str, str], findings
     """The columns of a register. The payee may still be missing, since headings can supply it."""
     chosen = by_header(columns, given, FIELD_LABELS)
     _settle_amount(chosen, columns, given, findings)
+    _settle_bare_names(chosen, columns, given)
     _settle_date(chosen, columns, given, findings)
     if "vendor" not in given and "payee" in chosen and not _vendor_follows_payee(chosen):
         del chosen["vendor"]
@@ -28,6 +29,10 @@ def choose_columns(columns: Sequence[Column], given: Mapping[str, str], findings
 
 def by_header(columns: Sequence[Column], given: Mapping[str, str], fields: Collection[str]) -> Chosen:
     """The person's choices, then the strongest names whose cells fit."""
+    if given.get("paid_on") == "":  # its column must not be taken for the invoice date instead
+        columns = [
+            column for column in columns if column.words != {"date"} or column.header in given.values()
+        ]
     chosen = {field: _named(columns, field, header) for field, header in given.items() if header}
     offers = [
         (-strength, position, field)
@@ -68,6 +73,11 @@ def _fits(field: str, column: Column) -> bool:
         return column.is_plainly_dates or (
             column.is_dates and ("date" in column.words or not column.is_numeric)
         )
+    if field == "payee" and column.meanings[field] <= MAYBE:
+        # One name on every row is the payer's own.
+        return column.is_names and (
+            len(set(column.values)) > 1 or len(column.values) < 5 or "company" not in column.words
+        )
     if field == "payee":
         return (
             column.is_names or ("name" in column.words and not column.is_numeric) or column.words == {"payee"}
@@ -79,7 +89,9 @@ def _fits(field: str, column: Column) -> bool:
     if field == "vendor" and "vendor" not in column.words and "payee" not in column.words:
         return not column.is_names
     if field in ("document", "reference") and column.meanings[field] <= MAYBE:
-        return not column.is_plainly_dates and (column.variety > 0.05 or len(column.values) < 20)
+        return not (column.is_plainly_dates or column.counts_rows) and (
+            column.variety > 0.05 or len(column.values) < 20
+        )
     return True
 
 
@@ -90,6 +102,25 @@ def unused(chosen: Chosen, columns: Sequence[Column]) -> list[Column]:
 def ask(findings: Findings, field: str, text: str, assumed: Column, others: Sequence[Column]) -> None:
     choices = {column.header: column.header for column in [assumed, *others]}
     findings.questions.append(Question(f"columns.{field}", text, choices, assumed.header))
+
+
+def _settle_bare_names(chosen: Chosen, columns: Sequence[Column], given: Mapping[str, str]) -> None:
+    """Headers such as "Vendor" and "Num" take their meaning from the columns beside them."""
+
+    def is_bare(field: str, word: str, other: str) -> bool:
+        is_open = field not in given and other not in given and other not in chosen
+        return is_open and field in chosen and chosen[field].words == {word}
+
+    names = [column for column in unused(chosen, columns) if column.words == {"name"} and column.is_names]
+    if (
+        names
+        and is_bare("payee", "vendor", "vendor")
+        and chosen["payee"].share(lambda text: " " in text) < 0.2
+    ):
+        chosen["vendor"], chosen["payee"] = chosen["payee"], names[0]
+    bills = "entry_type" in chosen and chosen["entry_type"].share(lambda text: entry_kind(text) == "invoice")
+    if bills >= 0.4 and is_bare("document", "number", "reference"):
+        chosen["reference"] = chosen.pop("document")
 
 
 def _settle_amount(

@@ -82,7 +82,7 @@ def _currency_sums(rows: pl.DataFrame) -> set[int]:
 
 
 def _grand_total(rows: pl.DataFrame, totals: Sequence[Row], found: int, findings: Findings) -> int | None:
-    """The total row that is meant to cover the file. Any other must be the sum of some run of rows beside it."""
+    """The total that is meant to cover the file. Any other must be the sum of a run of rows beside it."""
     if not totals:
         return None
     running = [0, *rows["amount"].cast(pl.Int128).cum_sum()]

@@ -8,7 +8,7 @@ import polars as pl
 from ledger.reading.cells import Cells, any_filled
 from ledger.reading.fields import FIELD_LABELS
 from ledger.reading.findings import Findings
-from ledger.reading.rows import TEXT_ROW, Sorting
+from ledger.reading.rows import TEXT_ROW, TOTAL_ROW, Sorting
 from ledger.reading.totals import total_label
 from ledger.reading.vocabulary import is_known, meanings, squashed
 
@@ -134,9 +134,37 @@ def without_details(payments: pl.DataFrame, sorting: Sorting) -> pl.DataFrame:
     matching = groups.filter(pl.col("whole") == pl.col("parts"))
     if matching["size"].sum() < 2 or matching.height < 0.8 * groups.height:
         return payments
-    details = lines.filter(~party & pl.col("group").is_in(matching["group"].implode()))["row"]
+    lines = lines.filter(pl.col("group").is_in(matching["group"].implode()))
+    if not lines.filter(party)["is_identified"].any() and lines["is_identified"].any():
+        return _without_group_totals(payments, lines.filter(party)["row"], sorting)
+    details = lines.filter(~party)["row"]
     sorting.skipped.update(dict.fromkeys(details, "detail of the payment above"))
     return payments.filter(~pl.col("row").is_in(details.implode()))
+
+
+def _without_group_totals(payments: pl.DataFrame, totals: pl.Series, sorting: Sorting) -> pl.DataFrame:
+    """Where only the lines have dates, they are the payments, and the row above names and adds them."""
+    sorting.skipped.update(dict.fromkeys(totals, TOTAL_ROW))
+    group = pl.col("has_party").cum_sum()
+    names = [pl.col(field).first().over(group) for field in PARTY if field in payments.columns]
+    return payments.with_columns(*names, has_party=group > 0).filter(~pl.col("row").is_in(totals.implode()))
+
+
+def without_bare_subtotals(payments: pl.DataFrame, sorting: Sorting) -> pl.DataFrame:
+    """Drop rows of just a name and an amount, if each one is the sum of the rows since the last."""
+    if payments["is_identified"].all() or not payments["is_identified"].any():
+        return payments
+    numbers = [field for field in ("document", "reference") if field in payments.columns]
+    bare, amount = ~pl.col("is_identified") & ~any_filled(numbers), pl.col("amount").cast(pl.Int128)
+    run = bare.shift(fill_value=False).cum_sum()
+    closing = payments.select(
+        "row", bare=bare, sums=amount.sum().over(run) == amount * 2, size=pl.len().over(run)
+    )
+    closing = closing.filter("bare")
+    if closing.height < 2 or not closing["sums"].all() or not (closing["size"] > 2).any():
+        return payments
+    sorting.skipped.update(dict.fromkeys(closing["row"], TOTAL_ROW))
+    return payments.filter(~bare)
 
 
 def fill_down(payments: pl.DataFrame, cells: Cells, findings: Findings) -> pl.DataFrame:
@@ -183,11 +211,11 @@ def _continuation_rows(payments: pl.DataFrame, fields: list[str]) -> pl.Series |
     same = party.is_null() | ((party == party.forward_fill().shift()) & (len(own) == 2))
     bare_rows, continues = payments.select(bare=bare, continues=(bare & same).fill_null(False))
     count = int(continues.sum())
-    return continues if count > 1 and count >= 0.9 * bare_rows.sum() else None
+    return continues if count > 1 and count >= 0.9 * int(bare_rows.sum()) else None
 
 
 def _is_outer_level(payments: pl.DataFrame, field: str, fields: list[str], blank: pl.Series) -> bool:
-    """A pivot's outer column never prints a value twice running, and is blank only where those before it are."""
+    """A pivot's outer column prints no value twice running, and is blank only where those before it are."""
     if field not in (*PARTY, "paid_on", "document") or blank.sum() < max(2, len(blank) * 0.15):
         return False
     before = [other for other in fields[: fields.index(field)] if not {field, other} <= set(PARTY)]

@@ -20,7 +20,7 @@ _VOID_MARK = r"(?i)\s+\*?(V|VOID)\*?$"
 
 
 def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findings: Findings) -> pl.DataFrame:
-    """Use a type column for what the amounts do not show: credits without a sign, and invoices listed twice."""
+    """Use a type column for what amounts do not show: unsigned credits, and settlements of invoices."""
     if "entry_type" not in payments.columns:
         return payments
     name = quoted(cells.chosen["entry_type"].header)
@@ -31,9 +31,9 @@ def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findin
         settlements = payments.filter(kind == "settlement")["row"]
         sorting.skipped.update(dict.fromkeys(settlements, "settles invoices, which are read instead"))
         findings.warnings.append(
-            f"The column {name} shows both invoices and the payments that settle them. The invoices were read, "
-            f"and the settlements ({len(settlements):,}) left out. To keep them, read no column as the "
-            "transaction type (--column entry_type=)."
+            f"The column {name} shows both invoices and the payments that settle them. The invoices were "
+            f"read, and the settlements ({len(settlements):,}) left out. To keep them, read no column as "
+            "the transaction type (--column entry_type=)."
         )
         payments = payments.filter(kind != "settlement")
     credit = "credit" if {"debit", "credit"} <= kinds else "credit_note"
@@ -46,11 +46,8 @@ def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findin
 def with_payments_positive(payments: pl.DataFrame, options: ReadOptions, findings: Findings) -> pl.DataFrame:
     amounts, direction = payments["amount"], options.payments_are
     if direction is None and (amounts < 0).sum() > (amounts > 0).sum():
-        paid, received = (
-            abs(amounts.filter(side).cast(pl.Int128).sum()) for side in (amounts < 0, amounts > 0)
-        )
         # Many small credits against a few large payments are still credits.
-        if paid >= received or (amounts < 0).sum() > max(10, 2 * (amounts > 0).sum()):
+        if amounts.cast(pl.Int128).sum() <= 0 or (amounts < 0).sum() > max(10, 2 * (amounts > 0).sum()):
             direction = "negative"
             text = "Most amounts are negative or credits, which is how some systems show payments."
             findings.questions.append(Question("payments_are", text, SIGN_LABELS, direction))

@@ -74,6 +74,11 @@ class Column:
         return self.share(currency_of) >= 0.5
 
     @property
+    def counts_rows(self) -> bool:
+        first = self.values[:20]
+        return len(first) > 1 and first == [str(number) for number in range(1, len(first) + 1)]
+
+    @property
     def variety(self) -> float:
         return len(set(self.values)) / len(self.values) if self.values else 0.0
 

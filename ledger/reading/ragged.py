@@ -72,7 +72,8 @@ def _best_fit(cells: list[str], width: int, seen: list[set[str]]) -> list[str]:
     extra = len(cells) - width
 
     def joined(at: int) -> list[str]:
-        return [*cells[:at], ",".join(cells[at : at + extra + 1]), *cells[at + extra + 1 :]]
+        text = re.sub(r",(?=[^\W\d])", ", ", ",".join(cells[at : at + extra + 1]))
+        return [*cells[:at], text, *cells[at + extra + 1 :]]
 
     def fit(row: list[str]) -> float:
         numbers = sum(bool(re.fullmatch(r"\W?\d{1,3}(,\d{3})+\.\d\d|\W?\d+,\d\d", text)) for text in row)

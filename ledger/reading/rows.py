@@ -12,6 +12,7 @@ from ledger.reading.grid import CELLS, text_rows
 from ledger.reading.header import is_header
 from ledger.reading.totals import TOTAL_WORDS, Label, is_carried, total_label
 from ledger.reading.values.amounts import any_amount
+from ledger.reading.values.currencies import currency_of
 from ledger.reading.vocabulary import squashed
 
 TOTAL_ROW, TEXT_ROW, BLANK_ROW = "total row", "not a payment", "blank row"
@@ -153,13 +154,17 @@ class _Sorter:
             return f"its amount {quoted(written)} cannot be read"
         if placed:
             return "it has no amount"
-        if (
-            self.cells.table.grid.ends_abruptly
-            and row.number == self.cells.frame["row"][-1]
-            and row.is_identified
-        ):
+        if self._is_cut(row):
             return "it is cut short"
         return "its cells are not in their columns" if _DATE_AND_MONEY.match(row.text[:500]) else None
+
+    def _is_cut(self, row: Row) -> bool:
+        """Whether the file stops in a row that begins as payments do."""
+        if not self.cells.table.grid.ends_abruptly or row.number != self.cells.frame["row"][-1]:
+            return False
+        start, above = row.cells[0], self.cells.columns[0].values
+        alike = any(text[:3] == start[:3] for text in above if text != start) or above.count(start) > 1
+        return row.is_identified or (bool(start) and alike and not self.is_closed)
 
     def _with_amount(self, row: Row) -> str | None:
         if self.is_closed:
@@ -178,11 +183,13 @@ class _Sorter:
     def _label(self, row: Row) -> Label | None:
         group = row.typed["payee_above"] or self.heading
         labels = {total_label(text, group) for text in row.filled}
+        if row.filled[0] in ("*", "**", "***") and not row.is_identified:  # as SAP marks its totals
+            return "plain"
         return "plain" if "plain" in labels else "loose" if "loose" in labels else None
 
     def _is_total(self, row: Row, added: int) -> bool:
         """`added` is how many rows above add up to this row's amount."""
-        words = [text for text in row.filled if not any_amount(text) and text.strip("*")]
+        words = [text for text in row.filled if not any_amount(text) and not currency_of(text)]
         label, is_last = self._label(row), row.typed["is_last"]
         sparse = len(row.filled) < self.cells.usual_size
         if label is None:

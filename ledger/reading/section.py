@@ -99,6 +99,7 @@ def _payment_rows(
             guess_payee(chosen, columns, findings)
     cells, sorting, found = attempt()
     rows = grouping.without_details(grouping.inherit_from_parents(cells, sorting), sorting)
+    rows = grouping.without_bare_subtotals(rows, sorting)
     return cells, sorting, grouping.fill_down(rows, cells, found), found
 
 

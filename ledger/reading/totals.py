@@ -53,7 +53,7 @@ def stated_counts(lines: Iterable[str]) -> list[int]:
         if leading := re.fullmatch(r"\W*(\d[\d,]*) (\w+(?: listed| printed| selected)?)\W*", line):
             pairs.append((leading[2], leading[1]))
         for label, figure in pairs:
-            words = set(plain_words(label))
+            words = set() if re.search("[<>≥]", label) else set(plain_words(label))
             is_count = (
                 words & (_COUNTED | {"count", "anzahl", "aantal"}) and words <= _COUNTED | _BESIDE_COUNT
             )
@@ -75,9 +75,10 @@ def stated_totals(lines: Iterable[str], mark: str) -> list[int]:
 
 
 def _runs_on(line: str, figure: str) -> bool:
-    """Whether a figure is only part of a date or a title, as in "Payments 2024" or "Invoices 1 to 30 June"."""
+    """Whether a figure is part of a title, as in "Payments 2024" or "Invoices 1 to 30 June"."""
     after = line.rpartition(figure)[2]
     is_year = re.fullmatch(r"(19|20)\d\d", figure) and not re.search(r"(?i):|count|listed|number", line)
     return bool(
-        is_year or (after.strip(" .*") and not re.match(r"(?i)[\s,;]+(total|amount|\W?\d+[.,])", after))
+        is_year
+        or (after.strip(" .*") and not re.match(r"(?i)[\s,;*]+(grand|total|amount|\W?\d+[.,])", after))
     )

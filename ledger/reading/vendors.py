@@ -22,8 +22,8 @@ def vendors_in(grids: Sequence[Grid]) -> pl.DataFrame:
     if not found:
         headers = [header for table in tables for header in table.headers]
         raise ReadError(
-            "A vendor file needs a vendor number or name, and at least one more of these: the other of the two, "
-            f"a tax number, an address, a bank account. The columns are {', '.join(map(quoted, headers[:30]))}.",
+            "A vendor file needs a vendor number or name, and beside it a name, tax number, address or "
+            f"bank account. The columns are {', '.join(map(quoted, headers[:30]))}.",
             headers=headers,
         )
     return pl.concat(found).unique(maintain_order=True)
@@ -55,9 +55,16 @@ def _vendors(table: Table) -> pl.DataFrame | None:
 
 def _choose(columns: Sequence[Column]) -> Chosen:
     chosen = by_header(columns, {}, VENDOR_SCHEMA.names())
+    if "vendor" in chosen and chosen["vendor"].words == {"account", "number"} and _bare_numbers(columns):
+        del chosen["vendor"]
     # In a list of vendors, a bare "ID" is the vendor's, and any further account number is at the bank.
-    for field, names in (("vendor", [{"number"}, {"code"}]), ("bank_account", [{"account", "number"}])):
-        bare = [column for column in unused(chosen, columns) if column.words in names]
-        if bare and field not in chosen:
-            chosen[field] = bare[0]
+    if "vendor" not in chosen and _bare_numbers(columns):
+        chosen["vendor"] = _bare_numbers(columns)[0]
+    accounts = [column for column in unused(chosen, columns) if column.words == {"account", "number"}]
+    if accounts:
+        chosen.setdefault("bank_account", accounts[0])
     return chosen
+
+
+def _bare_numbers(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.words in ({"number"}, {"code"}) and column.values]

@@ -13,6 +13,7 @@ from ledger.reading.values.currencies import without_currency
 SURE, MAYBE = 100.0, 50.0
 PARTIAL = 0.4  # the share of its strength that a name keeps inside a longer header
 LONGEST_HEADER = 80
+SHORTEST_RESPELLED = 6
 
 DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 _FILLER = frozenset(DATA["filler"].split())
@@ -33,6 +34,7 @@ _NAMES = _names()
 _WORDS = {word: word for word in _QUALIFIERS.union(*_NAMES)} | {
     spelling: word for word, spellings in DATA["words"].items() for spelling in spellings.split()
 }
+_LONG_WORDS = sorted(word for word in _WORDS if len(word) >= SHORTEST_RESPELLED)
 
 
 def listed(section: str, name: str) -> frozenset[str]:
@@ -62,8 +64,8 @@ def header_words(header: str) -> frozenset[str]:
     while tokens:
         size = next((n for n in (4, 3, 2) if n <= len(tokens) and "".join(tokens[:n]) in _WORDS), 1)
         token, tokens = "".join(tokens[:size]), tokens[size:]
-        if token not in _FILLER:
-            words += _taken_apart(token) or [token]
+        if token not in _FILLER and (token.isascii() or len(token) > 1):  # or a mangled currency sign
+            words += _taken_apart(token) or [_respelled(token)]
     return frozenset(" ".join(words).split())
 
 
@@ -74,6 +76,17 @@ def _taken_apart(token: str) -> list[str] | None:
         if token[:cut] in _WORDS and len(token) < 40 and (rest := _taken_apart(token[cut:])):
             return [_WORDS[token[:cut]], *rest]
     return None
+
+
+def _respelled(token: str) -> str:
+    """The long word that a token misses by one slip, as in "Benificiary"; or else the token."""
+    if len(token) < SHORTEST_RESPELLED:
+        return token
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    close = process.extractOne(token, _LONG_WORDS, scorer=OSA.distance, score_cutoff=1)
+    return _WORDS[close[0]] if close else token
 
 
 def is_known(header: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from ledger.reading.vocabulary import is_known
@@ -119,12 +120,19 @@ def _place_heading(line: Line, spans: list[Span]) -> None:
         below = [span for span in spans if span.overlap(phrase) > 0]
         if not below:
             below = [_span_for(phrase, line, spans)]
+        span = None
         for word in words:
-            max(below, key=lambda span: span.overlap(word)).heading.append(word)
+            nearest = max(below, key=lambda span: span.overlap(word))
+            # The REF of "INVOICE REF" may have nothing below it, where references are short.
+            if span is None or nearest.overlap(word) > 0 or not is_known(f"{span.title} {word.text}"):
+                span = nearest
+            span.heading.append(word)
+            if span is not nearest:
+                span.end = word.end
 
 
 def _span_for(phrase: Word, line: Line, spans: list[Span]) -> Span:
-    """A heading with nothing right below: over short cells beside it, or over a column that is mostly empty."""
+    """A heading with nothing right below is over short cells beside it, or over a mostly empty column."""
     bare = [span for span in spans if all(span.overlap(word) <= 0 for word in line)]
     closest = max(bare, key=lambda span: span.overlap(phrase), default=None)
     if closest and phrase == max(phrases(line), key=closest.overlap):
@@ -149,7 +157,7 @@ def _belongs_with(left: Span, right: Span, lines: Sequence[Line]) -> bool:
     pairs = [
         (before, word)
         for line in lines[:200]
-        for before, word in zip(line, line[1:], strict=False)
+        for before, word in pairwise(line)
         if right.overlap(word) > 0 >= right.overlap(before)
     ]
     if not pairs or sum(word.start - before.end <= SPACE for before, word in pairs) < 0.8 * len(pairs):

@@ -1,6 +1,8 @@
 """Gzip and zip. Members are copied out in pieces, under names of our own making."""
 
+import errno
 import gzip
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,6 +20,7 @@ DEEPEST_NESTING = 3
 PIECE_BYTES = 2**20
 SMALL_ENOUGH = 2**27  # below this, no packing ratio is suspect
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
+_DAMAGED = "The file is damaged or cut short. Download or export it again."
 _LITTER = (".", "__macosx", "thumbs.db", "desktop.ini", "~$")
 _COMPANIONS = ("readme", "read me", "read_me", "license", "licence")
 
@@ -110,7 +113,11 @@ def _copy_out(packed: IO[bytes] | BufferedIOBase, folder: Path, packed_size: int
 def _opening() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
-        raise ReadError("The file is damaged or cut short. Download or export it again.") from error
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError) as error:
+        raise ReadError(_DAMAGED) from error
+    except OSError as error:
+        if error.errno not in (None, errno.EINVAL):  # the disk's fault, not the file's
+            raise
+        raise ReadError(_DAMAGED) from error
     except NotImplementedError as error:
         raise ReadError("This zip is packed in a way that cannot be opened. Unpack it first.") from error

@@ -1,6 +1,7 @@
 """Delimited text. Polars reads a large, regular file; Python's more forgiving parser reads the rest."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -39,10 +40,15 @@ def sniff(head: str) -> Dialect | None:
         if widths:
             width, count = widths.most_common(1)[0]
             header = named_header(rows)
-            if header or count * 2 >= sum(map(any, rows)):
+            if header or (count * 2 >= sum(map(any, rows)) and not _parts_only_numbers(head, separator)):
                 rank = (header.score if header else 0, count, width)
                 ranked.append((rank, Dialect(separator, width, header is not None)))
     return max(ranked, key=lambda entry: entry[0])[1] if ranked else None
+
+
+def _parts_only_numbers(head: str, separator: str) -> bool:
+    """Whether the commas are those inside the amounts of a printout."""
+    return separator == "," and len(re.findall(r"\d,\d", head)) > 0.8 * head.count(",") and "  " in head
 
 
 def read_delimited(text: Text, dialect: Dialect) -> Grid:
@@ -88,6 +94,7 @@ def _swallows_rows(record: list[str], lines: list[str], separator: str) -> bool:
 
 
 def _lenient_record(line: str, separator: str, row: int) -> list[str]:
+    is_whole = line.endswith("\n")
     line = line.rstrip("\r\n").replace('\\"', '""')
     try:
         record = next(csv.reader([line + "\n"], delimiter=separator, skipinitialspace=True))
@@ -95,6 +102,10 @@ def _lenient_record(line: str, separator: str, row: int) -> list[str]:
         raise limits.long_cell(row) from error
     if record and record[-1].endswith("\n"):  # the last quotation mark is never closed
         opening = len(record.pop()) - 1
+        if (
+            not is_whole
+        ):  # the file was cut inside this cell, and the mark keeps it from passing for an amount
+            return [*record, line[len(line) - opening - 1 :]]
         record += next(csv.reader([line[len(line) - opening :]], delimiter=separator, quoting=csv.QUOTE_NONE))
     return record
 

@@ -40,7 +40,7 @@ def read_pdf(path: Path) -> Grid:
     if grid is None:
         raise ReadError("No table of payments was found in this PDF. Export the register as CSV or Excel.")
     if blank := [str(number) for number, page in enumerate(pages, 1) if not page]:
-        warning = f"These pages hold no text, and may be scans of payments that were not read: {', '.join(blank[:30])}."
+        warning = f"Pages with no text may be scans of payments, and were not read: {', '.join(blank[:30])}."
         return replace(grid, warnings=(warning,))
     return grid
 

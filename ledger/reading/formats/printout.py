@@ -77,7 +77,8 @@ def _headers(lines: Sequence[Line]) -> dict[int, Heading]:
 
 def _is_wordy(line: Line) -> bool:
     texts = _texts(line)
-    return len(line) > 1 and not holds_values(texts) and not any(text.endswith(":") for text in texts)
+    is_words = any(text[0].isalpha() for text in texts) and not any(text.endswith(":") for text in texts)
+    return len(line) > 1 and is_words and not holds_values(texts)
 
 
 def _score(names: list[str]) -> float:
@@ -140,7 +141,7 @@ def _loose_cells(line: Line, columns: Columns) -> list[str]:
         return cells
     cells, label = [""] * len(cells), None
     is_total = not TOTAL_WORDS.isdisjoint(_words(line))
-    figures = []
+    figures: Line = []
     while line and (
         is_plainly_money(line[-1].text) or (is_total and not figures and any_amount(line[-1].text))
     ):

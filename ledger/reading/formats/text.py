@@ -30,6 +30,7 @@ _CODE_PAGES = [
     "mac_roman",
 ]
 _CODE_PAGES += ["cp932", "gb18030", "cp949", "cp950"]
+_ONE_CELL = re.compile(r'"((?:[^"]|"")*+)"\s*')
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
 # Under Windows-1252, other code pages show as long runs of accents, or as symbols inside words.
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{3}|[A-Za-z][\x81\x8d\x8f\x90\x9d\x84\x9c\x9f\xa5\xb3\xb9\xbf][a-z]")
@@ -65,9 +66,25 @@ def plain_text(path: Path, scratch: Path) -> Text:
         target = scratch / "text"
         _transcode(path, wide or _narrow_encoding(path), target)
         text = _survey(target)
+    if text and _is_quoted_whole(text.head):
+        text = _unquoted(text, scratch / "unquoted")
     if text is None or not text.head.strip():
         raise ReadError("The file is empty. Export it again.")
     return text
+
+
+def _is_quoted_whole(head: str) -> bool:
+    """A spreadsheet that opened a CSV into one column saves each line as one quoted cell."""
+    lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    return len(lines) > 1 and sum(bool(_ONE_CELL.fullmatch(line)) for line in lines) > 0.8 * len(lines)
+
+
+def _unquoted(text: Text, target: Path) -> Text | None:
+    with target.open("w", encoding="utf-8", newline="") as out:
+        for line in text.read_lines():
+            whole = _ONE_CELL.fullmatch(line)
+            out.write(whole[1].replace('""', '"') + "\n" if whole else line)
+    return _survey(target)
 
 
 def _pieces(path: Path) -> Iterator[bytes]:

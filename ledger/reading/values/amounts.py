@@ -50,7 +50,7 @@ class AmountColumn:
 
 @lru_cache(maxsize=8192)
 def parse_amount(text: str, mark: str) -> Amount | None:
-    parts = _PARTS.fullmatch(_tidy(text)) if len(text) < 60 else None
+    parts = _PARTS.fullmatch(_tidy(text)) if len(text) < 200 else None
     if not parts or not (number := _NUMBER[mark].fullmatch(parts[2])):
         return None
     affixes = _affixes(parts[1], parts[3])
@@ -81,6 +81,8 @@ def _tidy(text: str) -> str:
             text = text.encode("cp1252").decode()
         text = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))
     text = text.strip().removeprefix("'")
+    if re.fullmatch(r"[£$€]?\s*-\s*€?", text):  # how accounting formats show zero
+        return text.replace("-", "0")
     if text.startswith('="'):
         text = text[2:].removesuffix('"')
     text = re.sub(r"(?<=[A-Za-z]{2})\.", " ", text)  # Rs. 500

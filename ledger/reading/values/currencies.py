@@ -5,17 +5,19 @@ import re
 from ledger.money import CURRENCIES
 
 _SIGNS = {
-    "£": "GBP", "€": "EUR", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₽": "RUB", "₦": "NGN", "₱": "PHP",
-    "₫": "VND", "฿": "THB", "₴": "UAH", "円": "JPY", "元": "CNY", "US$": "USD", "$US": "USD", "U$S": "USD",
-    "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "MX$": "MXN",
-    "R$": "BRL", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF", "SFR": "CHF", "KD": "KWD", "RM": "MYR", "RP": "IDR",
-    "R": "ZAR", "RMB": "CNY", "STG": "GBP", "EURO": "EUR", "EUROS": "EUR", "STERLING": "GBP", "POUNDS": "GBP",
-    "POUNDSTERLING": "GBP", "BRITISHPOUND": "GBP", "USDOLLAR": "USD", "USDOLLARS": "USD", "YEN": "JPY",
-    "CANADIANDOLLAR": "CAD", "AUSTRALIANDOLLAR": "AUD", "SWISSFRANC": "CHF", "JAPANESEYEN": "JPY",
+    "£": "GBP", "€": "EUR", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₽": "RUB", "₦": "NGN",
+    "₱": "PHP", "₫": "VND", "฿": "THB", "₴": "UAH", "円": "JPY", "元": "CNY", "US$": "USD", "$US": "USD",
+    "U$S": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD",
+    "S$": "SGD", "MX$": "MXN", "R$": "BRL", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF", "SFR": "CHF",
+    "KD": "KWD", "RM": "MYR", "RP": "IDR", "R": "ZAR", "RMB": "CNY", "STG": "GBP", "EURO": "EUR",
+    "EUROS": "EUR", "STERLING": "GBP", "POUNDS": "GBP", "POUNDSTERLING": "GBP", "BRITISHPOUND": "GBP",
+    "USDOLLAR": "USD", "USDOLLARS": "USD", "YEN": "JPY", "CANADIANDOLLAR": "CAD", "AUSTRALIANDOLLAR": "AUD",
+    "SWISSFRANC": "CHF", "JAPANESEYEN": "JPY",
 }  # fmt: skip
 # Signs that several currencies use. The first is meant unless the person's default is another of them.
 _SHARED_SIGNS = {
-    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BSD BBD BMD BZD BND FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD",
+    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BSD BBD BMD BZD BND FJD GYD JMD KYD LRD NAD "
+    "SBD SRD TTD XCD",
     "¥": "JPY CNY",
     "KR": "SEK NOK DKK ISK",
     "RS": "INR PKR LKR NPR MUR",

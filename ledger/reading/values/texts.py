@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 CODE_FIELDS = {"document", "reference", "vendor", "cost_centre", "line_number", "purchase_order"}
+_GROUPED = r"^[1-9]\d{0,2}([.,\s]\d{3})+$"
 _NOTHING = ["", "-", "NULL", "null", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "NaN", "nan"]
 
 
@@ -19,6 +20,13 @@ def clean_text(field: str, column: str, sample: Sequence[str]) -> pl.Expr:
         numbers = [value for value in sample if re.fullmatch(r"[\d.]+", value)]
         if numbers and all(re.fullmatch(r"\d+\.0", value) for value in numbers):
             text = text.str.replace(r"^(\d+)\.0$", "$1")
+        numbers = [value for value in sample if re.fullmatch(r"[\d.,\s]{4,}", value)]
+        if (
+            field in ("vendor", "document")
+            and numbers
+            and all(re.fullmatch(_GROUPED, value) for value in numbers)
+        ):
+            text = pl.when(text.str.contains(_GROUPED)).then(text.str.replace_all(r"\D", "")).otherwise(text)
     return text
 
 

@@ -1,0 +1,132 @@
+from datetime import date
+
+import pytest
+
+from ledger.reading import ReadError
+from tests.ledger.reading.support import controls, pdf, skipped, values
+
+
+def printed(*rows, count=None, total="300.00"):
+    lines = [
+        "LINDEN COUNTY — Accounts Payable",
+        "",
+        f"  Payments listed    {count or len(rows)}",
+        f"  Register total     {total}",
+        "",
+        f"  ID   ISSUED       {'PAYEE':<32} VENDOR   INVOICE REF METHOD  COST CENTRE     AMOUNT",
+    ]
+    for number, (payee, reference) in enumerate(rows, 1):
+        lines.append(
+            f"  P{number:02}  2024-03-01   {payee:<32} V-1027   {reference:<11} ACH     CC-4640 {100:>14.2f}"
+        )
+    return "\n".join([*lines, "", "  COST CENTRES", "    CC-4100  Public Works", ""])
+
+
+def test_the_printed_layout_is_read_and_reconciled(read):
+    reading = read(
+        printed(("Finch Glass", "INV-062845"), ("Alder Paper", "73977"), ("Elm Ltd", "INV 004974"))
+    )
+    assert values(reading, "row", "document", "vendor", "method", "cost_centre")[0] == (
+        7,
+        "P01",
+        "V-1027",
+        "ACH",
+        "CC-4640",
+    )
+    assert controls(reading) == [("count", "3", "3"), ("total", "300.00", "300.00")]
+    assert not reading.in_doubt
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("Finch Glass Co", "17")] * 3,
+        [("The Harrowby Roofing Services Co", "INV-0628451")] * 3,
+        [("Finch Glass", "A 1"), ("Finch Glass", ""), ("Total Comfort, Inc", "A 2")],
+        [("Finch Glass", "17"), ("The Pennyfield Garden Supplies Company Limited", "18"), ("Elm", "19")],
+        [("Finch Glass", "17"), ("Elm", "INV-2024-000017/A"), ("Elm  and  Oak", "19")],
+    ],
+    ids=["aligned spaces", "full cells", "gaps", "long name", "long reference"],
+)
+def test_names_and_references_stay_in_their_columns(read, rows):
+    reading = read(printed(*rows))
+    assert values(reading, "payee", "reference") == [
+        (" ".join(name.split()), ref or None) for name, ref in rows
+    ]
+    assert values(reading, "vendor", "method") == [("V-1027", "ACH")] * 3
+
+
+def test_a_lost_line_shows_as_two_mismatches(read):
+    reading = read(printed(("Finch Glass", "17"), ("Elm", "18"), count=3))
+    assert controls(reading) == [("count", "3", "2"), ("total", "300.00", "200.00")]
+
+
+def test_a_garbled_amount_is_a_warning(read):
+    reading = read(printed(("Finch", "17"), ("Elm", "18"), ("Oak", "19")).replace("100.00", "1O0.OO", 1))
+    assert "Row 7 looks like a payment" in reading.warnings[0]
+
+
+def test_a_printout_with_no_header_is_not_split_at_its_thousands(read):
+    with pytest.raises(ReadError, match="No table"):
+        read("P01  2024-03-01   Finch Glass    28,716.04\nP02  2024-03-02   Alder Paper    12,480.19\n")
+
+
+def test_a_header_on_two_lines_over_amounts_without_cents(read):
+    reading = read("""
+        Payment     Supplier          Invoice   Amount
+        Date        Name              Number       JPY
+        ----------  ----------------  -------  -------
+        2025-03-14  Sakura Print      0017      15,000
+        2025-03-15  Finch Glass       0018         900
+                                               Page  1
+    """)
+    assert values(reading, "payee", "reference", "currency", "amount") == [
+        ("Sakura Print", "0017", "JPY", 15000),
+        ("Finch Glass", "0018", "JPY", 900),
+    ]
+
+
+def page(number, *rows):
+    top = [
+        [(40, "Linden School District"), (520, f"Page {number}")],
+        [(40, "Run 04/01/2025"), (250, "Check Register")],
+    ]
+    header = [
+        (40, "Check Number"),
+        (110, "Check Date"),
+        (220, "Vendor Name"),
+        (340, "Invoice Description"),
+        (520, "Amount"),
+    ]
+    lines = [
+        [*zip((40, 110, 170, 340), cells, strict=False), (550 - 4.2 * len(amount), amount)]
+        for *cells, amount in rows
+    ]
+    return [*top, header, *lines]
+
+
+PAGES = [
+    page(
+        1,
+        ("70011", "03/14/2025", "Finch Glass", "Panes for the hall", "1,250.00"),
+        ("70012", "03/17/2025", "Total Comfort Heating and Air", "Boiler", "75.10"),
+        ("Page total", "1,325.10"),
+    ),
+    page(2, ("70013", "03/18/2025", "Alder Paper", "Refund", "25.10-"), ("Report total", "1,300.00")),
+]
+
+
+@pytest.mark.parametrize("form", [{}, {"font": "Courier"}, {"font": "Times-Roman", "sideways": True}])
+def test_a_text_pdf_is_read_across_pages(read, form):
+    reading = read(pdf(PAGES, **form))
+    assert values(reading, "document", "paid_on", "payee", "amount") == [
+        ("70011", date(2025, 3, 14), "Finch Glass", 125000),
+        ("70012", date(2025, 3, 17), "Total Comfort Heating and Air", 7510),
+        ("70013", date(2025, 3, 18), "Alder Paper", -2510),
+    ]
+    assert [skipped(reading)[row] for row in (6, 7, 9)] == ["total row", "page heading", "repeated header"]
+    assert (controls(reading), reading.in_doubt) == ([("total", "1300.00", "1300.00")], False)
+
+
+def test_a_scanned_page_among_text_pages_is_a_warning(read):
+    assert read(pdf([PAGES[0], [], PAGES[1]])).warnings[0].endswith("not read: 2.")
