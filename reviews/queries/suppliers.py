@@ -22,7 +22,9 @@ def unjudged(organisation: Organisation, search: str = "") -> QuerySet[LookAlike
     alike = LookAlike.objects.filter(
         _naming(organisation, search), ~Exists(judged), run=current_run(organisation)
     )
-    return alike.order_by("-linked", "-score", "id")
+    # A record that many people share is no supplier, so there is nothing to confirm about it.
+    pooled = Vendor.objects.filter(organisation=organisation, pooled=True).values("key")
+    return alike.exclude(record_a__in=pooled).exclude(record_b__in=pooled).order_by("-linked", "-score", "id")
 
 
 def judgements(organisation: Organisation, search: str = "") -> QuerySet[SupplierJudgement]:

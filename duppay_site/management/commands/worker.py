@@ -1,9 +1,11 @@
 import os
 import sys
 import threading
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from duppay_site.celery import app
@@ -19,7 +21,7 @@ class Command(DupPayCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["until_input_closes"]:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
-        os.environ.setdefault("C_FORCE_ROOT", "1")  # the warning is about pickle, which is never accepted
+        warnings.simplefilter("ignore", SecurityWarning)  # about root with pickle, which is never accepted
         if settings.CELERY_BROKER_URL.startswith("sqla"):
             from kombu.transport.sqlalchemy import Transport
 
