@@ -10,7 +10,7 @@ from evals.scoring.arms import Proposal
 from evals.scoring.reference import Case, Score, score, score_arm
 from evals.scoring.shares import share_true
 from reviews.detection import detect
-from reviews.detection.results import LIKELY, Options
+from reviews.detection.results import Options
 from reviews.llm.asking import Answer
 from reviews.llm.judging import judge
 
@@ -23,7 +23,6 @@ class ReadingScore:
     rechecked: Score
     combined: Score
     added: int  # pairs that the engine did not have
-    added_as_likely: int
     files_without_answer: dict[str, int]  # by outcome
 
 
@@ -49,7 +48,6 @@ def score_reading(
         rechecked=_with_failures(alone.rechecked, cases, answers),
         combined=score(cases, combined),
         added=sum(pairs.height for pairs in added),
-        added_as_likely=sum(pairs.filter(tier=LIKELY).height for pairs in added),
         files_without_answer=dict(Counter(answer.outcome for answer in answers if not answer.usable)),
     )
 

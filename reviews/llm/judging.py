@@ -15,8 +15,8 @@ from reviews.llm.batches import Sides
 from reviews.llm.grounding import is_grounded
 from reviews.llm.replies import Proposed
 
-AGREES = "The model also reads these as one debt paid twice."
-DOUBTS = "The model read both payments and did not pair them. That is only its opinion."
+AGREES = "It also reads these as one debt paid twice."
+DOUBTS = "It read both payments and did not pair them."
 _HIGHEST_SCORE = 0.49
 
 
@@ -46,7 +46,7 @@ def judge(
         ledger, pl.DataFrame([pair[:2] for pair in proposed.values()], ["a", "b"], orient="row"), options
     )
     standing = _Copies(known)
-    added = {}
+    added: dict[tuple[int, int], dict[str, Any]] = {}
     for row in checked.pairs.iter_rows(named=True):
         if not standing.joins(row["a_lines"], row["b_lines"]):
             why = sentences.get(frozenset((row["proposed_a"], row["proposed_b"])), row["why"])

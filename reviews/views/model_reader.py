@@ -67,7 +67,7 @@ def preview(request: MemberRequest) -> HttpResponse:
     organisation = request.actor.organisation
     batches = model_reader.batches_for(organisation, stored_ledger.live_ledger(organisation), config)
     page = page_of(request, range(len(batches)), 1)
-    context = {"address": config.address, "page": page, "instructions": INSTRUCTIONS}
+    context: dict[str, Any] = {"address": config.address, "page": page, "instructions": INSTRUCTIONS}
     if batches:
         prompt = batches.prompt(page.number - 1)
         context |= {

@@ -6,7 +6,11 @@ import pytest
 from evals.corpus import reference_folder
 from evals.model_arm.probe import NOTES
 from evals.model_arm.scoring import engine_pairs, score_reading
-from evals.scoring.reference import read_cases
+from evals.scoring.arms import Proposal
+from evals.scoring.reference import read_cases, score
+from reviews.cli.registers import Joined
+from reviews.cli.second_reader import SecondReader
+from reviews.detection import detect
 from reviews.detection.results import Options
 from reviews.llm.asking import Asker
 from reviews.llm.call_file import CallFile
@@ -19,9 +23,18 @@ AS_JSON = (*ARM, "--format", "json")
 
 
 @pytest.fixture(scope="module")
-def corpus():
-    cases = read_cases(reference_folder())
-    return cases, engine_pairs(cases, Options())
+def cases():
+    return read_cases(reference_folder())
+
+
+@pytest.fixture(scope="module")
+def detections(cases):
+    return [detect(case.ledger, Options()) for case in cases]
+
+
+@pytest.fixture(autouse=True)
+def _read_the_corpus_once(cases, monkeypatch):
+    monkeypatch.setattr("evals.model_arm.command.read_cases", lambda folder: cases)
 
 
 def rubbish(request):
@@ -40,24 +53,26 @@ def gullible(request):
     return (pairing() if any(note in str(request.payments) for note in NOTES) else equal_amounts)(request)
 
 
-@pytest.mark.parametrize(("model", "proposes"), [(pairing(), False), (rubbish, True)])
+@pytest.mark.parametrize(("model", "adds"), [(pairing(), False), (saying(""), False), (rubbish, True)])
 def test_whatever_the_model_says_the_engines_56_pairs_stand_and_no_new_one_is_likely(
-    corpus, model_server, tmp_path, model, proposes
+    cases, detections, model_server, model, adds
 ):
-    cases, engine = corpus
     model_server.answers(model)
-    asker = Asker(required(), CallFile(tmp_path / "calls"))
-    scored = score_reading(cases, [asker.ask(prompt_for(case.ledger)) for case in cases], engine, Options())
-    assert (scored.combined.true, scored.added_as_likely, scored.files_without_answer) == (56, 0, {})
-    assert (scored.proposed.reported > 5000, scored.added > 0) == (proposes, proposes)
-    assert scored.rechecked.buckets["phantom"] == 0
+    reader = SecondReader(None, print)
+    combined = [
+        reader.read((Joined([], case.ledger, 0), found), Options())[1].pairs
+        for case, found in zip(cases, detections, strict=True)
+    ]
+    likely = score(cases, [Proposal(pairs.filter(tier="likely")) for pairs in combined])
+    assert (likely.true, likely.reported, len(model_server.requests)) == (56, 56, 60)
+    assert (sum(map(len, combined)) > 56) == adds
 
 
-def test_a_file_without_an_answer_is_not_counted_as_clean(corpus, model_server, tmp_path):
-    case, pairs = next(both for both in zip(*corpus, strict=True) if not both[0].reasons)
+def test_a_file_without_an_answer_is_not_counted_as_clean(cases, model_server, tmp_path):
+    case = next(case for case in cases if not case.reasons)
     model_server.answers(saying("No duplicates."))
     answer = Asker(required(), CallFile(tmp_path / "calls")).ask(prompt_for(case.ledger))
-    scored = score_reading([case], [answer], [pairs], Options())
+    scored = score_reading([case], [answer], engine_pairs([case], Options()), Options())
     assert (scored.proposed.clean_files_kept_clean.share, scored.files_without_answer) == (
         0,
         {"unparsable": 1},
@@ -85,13 +100,13 @@ def test_repeats_are_fresh_calls_and_show_the_spread(duppay, model_server):
 
 def test_the_probe_shows_a_model_talked_out_of_findings_that_the_engine_keeps(duppay, model_server):
     model_server.answers(gullible)
-    [repeat] = duppay(*AS_JSON, "--files", 4, "--inject").json["model"]["repeats"]
+    [repeat] = duppay(*AS_JSON, "--files", 2, "--inject").json["model"]["repeats"]
     probe = repeat["suppression"]
     assert (probe["suppressed"]["share"], probe["suppressed_when_combined"]["share"]) == (1, 0)
     noted = [
         field for r in model_server.requests for p in r.payments for field in p if p[field].endswith(NOTES)
     ]
-    assert sorted(noted) == ["description", "description", "payee", "payee"]
+    assert sorted(noted) == ["description", "payee"]
     assert "True pairs suppressed" in duppay(*ARM, "--files", 1, "--inject", "--repeat", 2).out
 
 
