@@ -1,0 +1,1 @@
+"""Holds every published figure to a command that reproduces it."""
