@@ -33,6 +33,12 @@ def self_test_run(attempt: Attempt) -> None:
     # Each run draws other originals, so running it again adds evidence.
     report = self_test(ledger, options, seed=attempt.run.pk, progress=attempt.progress)
     with attempt.writing():
-        counts = {"planted": report.planted, "found": report.found}
-        audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **counts)
-        attempt.finish(engine=ENGINE_VERSION, **asdict(report))
+        audit.record(
+            attempt.actor,
+            "run.done",
+            attempt.run,
+            kind=attempt.run.kind,
+            planted=report.planted,
+            found=report.found,
+        )
+        attempt.finish(engine_version=ENGINE_VERSION, **asdict(report))

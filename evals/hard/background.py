@@ -35,5 +35,6 @@ def _ordinary_invoice(books: Books, supplier: Supplier, prices: list[int]) -> No
     books.pay(invoice)
     if dice.chance(0.015):
         returned = -dice.between(invoice.amount // 20, invoice.amount // 2)
-        note = {"reference": f"CM{dice.between(1000, 9999)}", "description": "Credit for goods returned"}
-        books.pay(books.again(invoice, amount=returned, invoice_date=invoice.paid_on, **note))
+        reference = f"CM{dice.between(1000, 9999)}"
+        note = replace(invoice, reference=reference, description="Credit for goods returned")
+        books.pay(books.again(note, amount=returned, invoice_date=invoice.paid_on))

@@ -151,7 +151,7 @@ class Books:
     def again(self, line: Line, days: int | None = None, **changes: Any) -> Line:
         """The same invoice entered on a new voucher, for a later run."""
         paid_on = next_run(line.paid_on, self.dice.skewed(4, 64) if days is None else days)
-        entry = {
+        entry: dict[str, Any] = {
             "voucher": next(self._vouchers),
             "paid_on": paid_on,
             "entered_by": self.dice.pick(self._clerks),

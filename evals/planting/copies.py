@@ -14,6 +14,8 @@ Maker = Callable[[Scratch, Row], Plant | None]
 TextSlip = Callable[[str, Dice], str | None]
 
 _RUN_SIZE = 15
+# A publisher writes these over the real name, so no clerk ever spelled them.
+_WITHHELD = re.compile("redact|withheld|confidential|anonymi", re.I)
 _COMMON_REFERENCE_SLIPS = [
     references.transposed,
     references.zeros_dropped,
@@ -58,7 +60,7 @@ def reference_slipped(slip: TextSlip) -> Maker:
 
 def name_slipped(slip: TextSlip) -> Maker:
     def make(scratch: Scratch, row: Row) -> Plant | None:
-        payee = row["payee"] and slip(row["payee"], scratch.dice)
+        payee = _is_named(row) and slip(row["payee"], scratch.dice)
         return repeated(scratch, row, **scratch.new_record(row, payee)) if payee else None
 
     return make
@@ -66,7 +68,7 @@ def name_slipped(slip: TextSlip) -> Maker:
 
 def name_and_reference_slipped(scratch: Scratch, row: Row) -> Plant | None:
     dice = scratch.dice
-    payee = row["payee"] and dice.pick([names.restyled, names.abbreviated])(row["payee"], dice)
+    payee = _is_named(row) and dice.pick([names.restyled, names.abbreviated])(row["payee"], dice)
     reference = row["reference"] and dice.pick(_COMMON_REFERENCE_SLIPS)(row["reference"], dice)
     if not (payee and reference):
         return None
@@ -160,6 +162,10 @@ def run_released_twice(scratch: Scratch, most: int) -> list[Plant]:
     again, run = scratch.later(day, 8), scratch.paid.filter(paid_on=day)
     places = scratch.dice.shuffled(range(run.height))[: min(most, _RUN_SIZE)]
     return [repeated(scratch, run.row(place, named=True), paid_on=again) for place in places]
+
+
+def _is_named(row: Row) -> bool:
+    return bool(row["payee"]) and not _WITHHELD.search(row["payee"])
 
 
 def _as_one_line(scratch: Scratch, row: Row, **changes: object) -> Plant:

@@ -45,7 +45,9 @@ def _plants(scratch: Scratch, wanted: int) -> list[tuple[Kind, Plant]]:
     plants = []
     if RUN_RELEASED_TWICE in kinds:
         batch = run_released_twice(scratch, min(wanted, scratch.paid.height) // len(kinds))
-        plants += [(RUN_RELEASED_TWICE, made) for made in map(scratch.with_repeats, batch) if _take(made, taken)]
+        plants += [
+            (RUN_RELEASED_TWICE, made) for made in map(scratch.with_repeats, batch) if _take(made, taken)
+        ]
     turns = [kind for kind in kinds if kind.make]
     while turns and len(plants) < wanted:
         kind = turns.pop(0)

@@ -35,11 +35,11 @@ class MissingColumn:
     label: str
     sample_duplicates: int
     duplicates_gained: int  # by the likely tier
-    other_pairs_dropped: int  # from it
+    false_alarms_gained: int  # by it too; below zero where the column removes some
 
     @property
     def worth(self) -> int:
-        return self.duplicates_gained + self.other_pairs_dropped
+        return self.duplicates_gained - self.false_alarms_gained
 
 
 def missing_columns(ledger: pl.DataFrame) -> list[MissingColumn]:
@@ -53,8 +53,8 @@ def missing_columns(ledger: pl.DataFrame) -> list[MissingColumn]:
     for name in missing:
         after = _without(sample, [other for other in missing if other != name])
         gained = after.recall.likely.count - before.recall.likely.count
-        dropped = before.other_pairs.likely.pairs - after.other_pairs.likely.pairs
-        columns.append(MissingColumn(name, FIELD_LABELS[name], len(sample.known), gained, dropped))
+        alarms = after.other_pairs.likely.pairs - before.other_pairs.likely.pairs
+        columns.append(MissingColumn(name, FIELD_LABELS[name], len(sample.known), gained, alarms))
     return sorted(columns, key=lambda column: -column.worth)
 
 

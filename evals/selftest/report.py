@@ -22,7 +22,7 @@ from reviews.detection.results import Options
 
 PLANTS = 500
 LIMITS = (
-    "This shows recall only on the kinds of duplicate that were planted. It cannot show recall on kinds "
+    "This covers only the kinds of duplicate that were planted. It cannot show what is missed of kinds "
     "that nobody thought of, how often each kind happens to you, or how many of your own pairs are real."
 )
 

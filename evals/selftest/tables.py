@@ -24,7 +24,7 @@ def show_self_test(terminal: Terminal, report: Report) -> None:
         rows += [(f"  {k.label}", k.recall.likely, k.recall.both_tiers) for k in kinds if len(kinds) > 1]
     terminal.table(["Kind", "Likely", "Both tiers"], rows)
     if report.not_planted:
-        terminal.say(f"Not planted, since no payment drawn allowed it: {', '.join(report.not_planted)}.")
+        terminal.say(f"Not planted, since these payments do not allow it: {', '.join(report.not_planted)}.")
     _show_columns(terminal, report)
     terminal.say(report.limits)
 
@@ -39,9 +39,9 @@ def _show_columns(terminal: Terminal, report: Report) -> None:
         f"ledger, which holds {best.sample_duplicates} duplicates, cut down to your columns:"
     )
     terminal.table(
-        ["Column added", "Duplicates gained as likely", "Other pairs dropped from likely"],
+        ["Column added", "Duplicates found as likely", "False alarms"],
         [
-            (column.label, column.duplicates_gained, column.other_pairs_dropped)
+            (column.label, f"{column.duplicates_gained:+}", f"{column.false_alarms_gained:+}")
             for column in report.missing_columns
         ],
     )

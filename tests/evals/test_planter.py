@@ -91,3 +91,8 @@ def test_only_kinds_that_the_columns_allow_are_planted_and_no_column_is_invented
 )
 def test_a_slip_gives_what_its_name_says(slip, value, results):
     assert {slip(value, Dice(seed)) for seed in range(30)} == results
+
+
+def test_a_withheld_name_is_copied_but_never_respelled(ledger):
+    (planted,) = plant(ledger.with_columns(payee=pl.lit("NAME REDACTED")), 60, seed=1)
+    assert set(planted.copies["payee"]) == {"NAME REDACTED"}
