@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from evals.corpus import hard_folder, monthly_registers
+from duppay_site.demo_story import FIRST_DAY, Story, days_ago
 from ledger.errors import InputError
 from ledger.models import Membership, Organisation, Role, User
-from reviews.services import people, registers, worker
+from reviews.services import people
 from reviews.services.actors import Actor
 
 SLUG = "demo"
@@ -50,13 +50,11 @@ def _load() -> None:
             "The demo's names are taken here. Set DUPPAY_DATA_DIR to an empty folder for the demo."
         )
     with transaction.atomic():  # Ctrl-C must not leave half a demo
-        organisation = people.create_organisation(SLUG, "Demo County")
-        Organisation.objects.filter(pk=organisation.pk).update(is_demo=True)
-        cast = {role: _join(organisation, role) for role in Role.values}
-        for path in monthly_registers(hard_folder()):
-            with path.open("rb") as file:
-                registers.upload(cast[Role.MANAGER], file, path.name)
-        worker.work(organisation.pk)
+        with days_ago(FIRST_DAY):
+            organisation = people.create_organisation(SLUG, "Demo County")
+            Organisation.objects.filter(pk=organisation.pk).update(is_demo=True)
+            cast = {role: _join(organisation, role) for role in Role.values}
+        Story(cast).play()
 
 
 def _join(organisation: Organisation, role: str) -> Actor:

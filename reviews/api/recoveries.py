@@ -25,6 +25,7 @@ from reviews.api.recovery_bodies import (
 from reviews.models import Recovery, RecoveryEntry
 from reviews.queries.recoveries import RecoveryFilter, listed
 from reviews.services import letters, recoveries
+from reviews.services.assignment import deciders
 from reviews.services.credits import open_suggestions
 
 
@@ -70,7 +71,7 @@ class Plan(RecoveryView):
         recoveries.load(self.actor, pk)
         changes = self.valid(PlanSerializer)
         if name := changes.get("owner"):
-            people = {user.username: user for user in recoveries.possible_owners(self.actor.organisation)}
+            people = {user.username: user for user in deciders(self.actor.organisation)}
             if name not in people:
                 raise InputError(f"owner: “{name}” is not an active reviewer, manager or admin here.")
             changes["owner"] = people[name]

@@ -29,7 +29,9 @@ def age_bands(today: date) -> Iterator[tuple[str, date | None, date | None]]:
 
 def self_corrections(scope: Scope) -> QuerySet[SelfCorrection]:
     run = current_run(scope.organisation)
-    return SelfCorrection.objects.filter(scope.condition, run_id=run.pk if run else 0)
+    return SelfCorrection.objects.unprompted(scope.organisation).filter(
+        scope.condition, run_id=run.pk if run else 0
+    )
 
 
 class ControlCharts:

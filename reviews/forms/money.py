@@ -11,7 +11,7 @@ from ledger.money import minor_units
 from reviews.filters import AmountField
 from reviews.models import Recovery, RecoveryEntry
 from reviews.queries.audit_trail import DayField
-from reviews.services import recoveries
+from reviews.services.assignment import deciders
 from reviews.services.notes import LONGEST_NOTE
 
 Kind = RecoveryEntry.Kind
@@ -54,9 +54,7 @@ class PlanForm(forms.Form):
     follow_up_on = _day("Follow up on", required=False)
 
     def __init__(self, recovery: Recovery, data: Any = None) -> None:
-        people = recoveries.possible_owners(recovery.organisation) + (
-            [recovery.owner] if recovery.owner else []
-        )
+        people = list(deciders(recovery.organisation)) + ([recovery.owner] if recovery.owner else [])
         self.people = {person.username: person for person in people}
         initial = {"root_cause": recovery.root_cause, "follow_up_on": recovery.follow_up_on}
         owner = {"owner": recovery.owner.username if recovery.owner else ""}

@@ -3,7 +3,8 @@
 from django.db import models
 
 from ledger.models import Organisation, Payment
-from reviews.models.pairs import TwoSides
+from reviews.models.pairs import Pair, TwoSides
+from reviews.models.proposals import Settlement
 from reviews.models.runs import Run
 
 
@@ -20,12 +21,23 @@ class SetAside(TwoSides):
         return f"Set aside {self.pk}"
 
 
+class SelfCorrectionQuerySet(models.QuerySet["SelfCorrection"]):
+    def unprompted(self, organisation: Organisation) -> "SelfCorrectionQuerySet":
+        """A duplicate that was credited after somebody confirmed it is a recovery, and counts only there."""
+        confirmed = Pair.objects.of(organisation).filter(state=Pair.State.CONFIRMED, unpaid=False, credited=0)
+        paid_selves = Settlement.objects.filter(proposed__in=confirmed.values("excess")).values("paid")
+        found = self.filter(organisation=organisation).exclude(b__in=paid_selves)
+        return found.exclude(b__in=confirmed.values("b"))
+
+
 class SelfCorrection(TwoSides):
     """Paid twice and then credited: nothing is owed, but a control failed."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="self_corrections")
     reason = models.CharField(max_length=40)
     credit = models.ForeignKey(Payment, models.PROTECT, related_name="+")
+
+    objects = SelfCorrectionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Self-correction {self.pk}"

@@ -30,8 +30,9 @@ def suggest_credits(organisation: Organisation, recovery_ids: Collection[int] | 
     recoveries = Recovery.objects.filter(organisation=organisation)
     if recovery_ids is not None:
         recoveries = recoveries.filter(pk__in=recovery_ids)
-    unsettled = list(recoveries.unsettled().select_related("pair__a", "pair__b", "payment__vendor"))
-    credits = _unused_credits(organisation, recoveries.unsettled()) if unsettled else {}
+    credits = _unused_credits(organisation, recoveries.unsettled())
+    related = ("pair__a", "pair__b", "payment__vendor")
+    unsettled = list(recoveries.unsettled().select_related(*related)) if credits else []
     paid = as_paid(recovery.payment for recovery in unsettled)
     fitting = {
         (recovery.pk, credit.pk): why
@@ -56,16 +57,12 @@ def _unused_credits(
 ) -> dict[tuple[str, str], list[Payment]]:
     """Credits and voids by supplier and currency. One credit repays one payment."""
     vendors = Vendor.objects.filter(organisation=organisation, supplier__in=recoveries.values("supplier"))
+    rows = Payment.objects.filter(Q(amount__lt=0) ^ Q(status=VOID), vendor__in=vendors, proposed=False)
+    if not rows.exists():  # the usual case, and a verdict waits on this
+        return {}
     recorded = RecoveryEntry.objects.filter(credit__isnull=False, reversal=None)
-    netted = SelfCorrection.objects.filter(organisation=organisation).exclude(
-        Q(a__in=recoveries.values("payment")) | Q(b__in=recoveries.values("payment"))
-    )
-    rows = (
-        Payment.objects.live()
-        .filter(Q(amount__lt=0) ^ Q(status=VOID), vendor__in=vendors, proposed=False)
-        .exclude(pk__in=recorded.values("credit"))
-        .exclude(pk__in=netted.values("credit"))
-    )
+    netted = SelfCorrection.objects.unprompted(organisation)
+    rows = rows.live().exclude(pk__in=recorded.values("credit")).exclude(pk__in=netted.values("credit"))
     found = defaultdict(list)
     for credit in rows.select_related("vendor").defer("cells").order_by("pk"):
         found[credit.vendor.supplier, credit.currency].append(credit)

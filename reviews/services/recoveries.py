@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from ledger.errors import ConflictError, InputError
 from ledger.frame import VOID
-from ledger.models import Organisation, Permission, Role, User
+from ledger.models import Permission
 from ledger.money import decimal_string, display
 from reviews.models import CreditSuggestion, Pair, Recovery, RecoveryEntry
 from reviews.services import audit
 from reviews.services.actors import Actor
+from reviews.services.assignment import deciders
 from reviews.services.balances import refuse_while_money_stands
 from reviews.services.credits import open_suggestions, suggest_credits
 from reviews.services.excess import name_excess
@@ -43,11 +44,6 @@ def load(actor: Actor, recovery_id: int, version: int | None = None) -> Recovery
     return recovery
 
 
-def possible_owners(organisation: Organisation) -> list[User]:
-    members = organisation.memberships.filter(is_active=True).exclude(role=Role.AUDITOR)
-    return sorted((member.user for member in members.select_related("user")), key=str)
-
-
 def choose_excess(actor: Actor, pair_id: int, version: int, side: str) -> Pair:
     """Name the payment of a confirmed pair that is to come back."""
     actor.require(Permission.DECIDE)
@@ -70,7 +66,7 @@ def plan(actor: Actor, recovery_id: int, version: int | None = None, **changes: 
         raise InputError(f"A root cause is one of: {', '.join(Recovery.RootCause.values)}.")
     with audit.writing(actor.organisation):
         recovery = _load_standing(actor, recovery_id, version)
-        if changes.get("owner") not in {None, recovery.owner, *possible_owners(actor.organisation)}:
+        if changes.get("owner") not in {None, recovery.owner, *deciders(actor.organisation)}:
             raise InputError("The owner must be an active reviewer, manager or admin of this organisation.")
         before = _plan_of(recovery)
         for name in changes.keys() & before.keys():

@@ -12,6 +12,7 @@ from reviews.forms.money import EntryForm, PlanForm
 from reviews.models import Pair, Recovery
 from reviews.queries.recoveries import RecoveryFilter, listed, recoveries_sheet, totals
 from reviews.services import audit, letters, recoveries
+from reviews.services.assignment import deciders
 from reviews.services.credits import as_paid, open_suggestions
 from reviews.views.access import MemberRequest, member_view
 from reviews.views.responses import (
@@ -53,7 +54,7 @@ def index(request: MemberRequest) -> HttpResponseBase:
         "other_filters": [
             field for field in in_use if field.name not in {"q", "status", "root_cause", "owner"}
         ],
-        "owners": recoveries.possible_owners(organisation),
+        "owners": deciders(organisation),
     }
     return render(request, "recoveries/index.html", context)
 
