@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -34,7 +34,15 @@ def mark_differences(one: str, other: str) -> tuple[Marked, Marked]:
         return [(one, True)], [(other, True)]
     changed = {edit.src_pos for edit in edits if edit.tag != "insert"}
     added = {edit.dest_pos for edit in edits if edit.tag != "delete"}
-    return _runs(one, changed), _runs(other, added)
+    return _runs(one, _without_islands(changed)), _runs(other, _without_islands(added))
+
+
+def _without_islands(marked: set[int]) -> set[int]:
+    """Where much differs, a letter or two that agree by chance would only break the mark into confetti."""
+    if len(marked) < 4:
+        return marked
+    gaps = (range(left, right) for left, right in pairwise(sorted(marked)) if right - left <= 3)
+    return marked.union(*gaps)
 
 
 def _mark_words(one: str, other: str) -> tuple[Marked, Marked]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Count
 from django.http import Http404
 
 from ledger.models import Permission
@@ -46,6 +47,7 @@ def pair_page(actor: Actor, pair_id: int) -> dict[str, Any]:
         "evidence": evidence_bars(pair),
         "timeline": timeline(both, rows=max(12 - 2 * len(group["shown"]), 7)),
         "group": group,
+        "same_supplier": _others_of_supplier(actor, pair),
         "last_step": pair.decisions.select_related("by").last(),
         "people": deciders(actor.organisation),
         **_what_can_be_done(actor, pair),
@@ -79,6 +81,14 @@ def _rest_of_group(actor: Actor, pair: Pair) -> dict[str, Any]:
     undecided = [f"{pk}:{version}" for pk, version, state in states if state in {State.OPEN, State.WAITING}]
     shown = list(members.select_related("excess").best_first()[:_GROUP_ROWS]) if states else []
     return {"size": len(states) + 1, "undecided": undecided, "shown": shown}
+
+
+def _others_of_supplier(actor: Actor, pair: Pair) -> str:
+    """Such as "2 open, 1 rejected": how its other pairs went is often the quickest guide."""
+    others = Pair.objects.of(actor.organisation).filter(supplier=pair.supplier).exclude(group=pair.group)
+    counts = dict(others.values_list("state").annotate(size=Count("*"))) if pair.supplier else {}
+    shown = State.OPEN, State.WAITING, State.CONFIRMED, State.REJECTED
+    return ", ".join(f"{counts[state]:,} {state}" for state in shown if state in counts)
 
 
 def evidence_bars(pair: Pair) -> list[dict[str, Any]]:

@@ -21,10 +21,21 @@ class Line(NamedTuple):
     currency: str
     status: str
     proposed: bool
+    document: str
+    line_number: str
+    vendor_id: int
+    cost_centre: str
+    payee: str
 
     @property
     def day(self) -> date | None:
         return self.paid_on or self.invoice_date
+
+    @property
+    def listing(self) -> tuple[object, ...]:
+        """What two rows share when they are one payment, listed twice."""
+        on_document = (self.line_number, self.vendor_id, self.folded_reference, self.cost_centre, self.amount)
+        return (self.document or self.id, self.paid_on, self.proposed, self.status, *on_document)
 
 
 def around(a: Payment, b: Payment) -> list[Line]:

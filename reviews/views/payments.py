@@ -64,7 +64,7 @@ def set_aside(request: MemberRequest) -> HttpResponse:
 
 @member_view(get=Permission.READ, post=Permission.DECIDE)
 def compare(request: MemberRequest) -> HttpResponse:
-    one, other = payment_id(request.GET.get("a")), payment_id(request.GET.get("b"))
+    one, other = (payment_id(request.POST.get(side) or request.GET.get(side)) for side in "ab")
     if one is None or other is None:
         return go_to(request, "payments")
     if request.method == "POST":

@@ -45,6 +45,14 @@ def outside(name, *things, answers=None, **methods):
     return Route(name, things, methods, in_organisation=False, answers=answers)
 
 
+def _two_payments(things):
+    return {"a": things["payment"], "b": things["other_payment"]}
+
+
+def _ticked(things):
+    return {"step": "rejected", "pairs": f"{things['pair']}:1"}
+
+
 def _first_pair(things):
     return {"verdict": "rejected", "pairs": [{"id": things["pair"], "version": 1}]}
 
@@ -96,6 +104,20 @@ ROUTES = [
     page("new_rule", GET=MANAGERS, POST=MANAGERS),
     page("rule", "rule", GET=EVERYONE, POST=MANAGERS),
     # Review
+    page("queue", GET=EVERYONE),
+    page("queue_bulk", POST=DECIDERS, data=_ticked),
+    page("queue_export", POST=EVERYONE),
+    page("pair", "pair", GET=EVERYONE),
+    page("pair_next", "pair", GET=EVERYONE),
+    page("pair_previous", "pair", GET=EVERYONE),
+    page("pair_step", "pair", POST=DECIDERS, data=lambda _: {"step": "rejected", "version": 1}),
+    page("pair_undo", "pair", POST=DECIDERS),
+    page("pair_comment", "pair", POST=DECIDERS, data=lambda _: {"text": "Seen"}),
+    page("pair_assign", "pair", POST=DECIDERS),
+    page("attachment", "attachment", GET=EVERYONE),
+    page("payments", GET=EVERYONE),
+    page("compare", GET=EVERYONE, POST=DECIDERS, data=_two_payments),
+    page("set_aside", GET=EVERYONE),
     # Money
     # Assurance
     page("audit", GET=AUDITORS),
@@ -104,7 +126,7 @@ ROUTES = [
     page("audit_samples", GET=AUDITORS, POST=AUDITORS),
     page("audit_sample", "sample", GET=AUDITORS),
     # Administration
-    page("people", GET=ADMINS, POST=ADMINS),
+    page("people", GET=AUDITORS, POST=ADMINS),
     page("cancel_invitation", "invitation", POST=ADMINS),
     page("member", "member", GET=ADMINS, POST=ADMINS),
     page("deactivate_member", "member", POST=ADMINS),
@@ -112,7 +134,7 @@ ROUTES = [
     page("member_reset_link", "member", POST=ADMINS),
     page("model_reader", GET=ADMINS, POST=ADMINS),
     page("model_preview", GET=ADMINS),
-    page("settings", GET=MANAGERS, POST=ADMINS),
+    page("settings", GET=AUDITORS, POST=ADMINS),
     page("set_amounts", POST=MANAGERS),
     page("account", GET=EVERYONE, POST=EVERYONE),
     page("new_token", POST=EVERYONE),

@@ -2,13 +2,21 @@
 
 from datetime import date, timedelta
 
+from django.core.files.base import ContentFile
+
 from reviews.models import Rule
-from reviews.services import invitations, rules, samples, tokens
+from reviews.services import discussion, invitations, rules, samples, tokens
 
 
 def _admins_token(team):
     tokens.issue(team.admin, team.admin.membership, "Nightly upload")
     return team.admin.membership.tokens.latest("pk").pk
+
+
+def _attachment(team):
+    pair = team.pairs()[0]
+    discussion.comment(team.reviewer, pair.pk, "", ContentFile(b"An invoice", "invoice.txt"))
+    return pair.attachments.get().pk
 
 
 def _rule(team):
@@ -32,6 +40,7 @@ THINGS = {
     "payment": lambda team: team.pairs()[0].a_id,
     "other_payment": lambda team: team.pairs()[0].b_id,
     "rule": _rule,
+    "attachment": _attachment,
     "member": lambda team: team.reviewer.membership.pk,
     "invitation": lambda team: invitations.invite(team.admin, "Ines Varga", "reviewer")[0].pk,
     "admins_token": _admins_token,

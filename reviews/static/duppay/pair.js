@@ -6,6 +6,7 @@ const trail = []; // the pairs seen before this one, which may have left the lis
 let showing = shownPair();
 let goingBack = false;
 let pause;
+let typing; // a field that the cursor entered while the next pair was on its way
 
 function shownPair() {
   return workspace.querySelector("[data-pair]")?.dataset.url;
@@ -52,6 +53,10 @@ workspace.addEventListener("htmx:afterRequest", (event) => {
   window.scrollTo(0, 0);
 });
 
+workspace.addEventListener("htmx:beforeSwap", () => {
+  typing = document.activeElement.closest("#note, #comment");
+});
+
 workspace.addEventListener("htmx:afterSwap", (event) => {
   if (event.target !== workspace) return;
   const arrived = shownPair();
@@ -61,6 +66,8 @@ workspace.addEventListener("htmx:afterSwap", (event) => {
   holdButtons();
   window.scrollTo(0, 0);
   focusHeading();
+  // Left on the heading, the rest of their words would be taken for keys.
+  if (typing) document.getElementById(typing.id)?.focus();
 });
 
 focusHeading();
