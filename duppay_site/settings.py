@@ -198,6 +198,10 @@ ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "20/m/ip,5/5m/key"}
 # How many proxies add to X-Forwarded-For. Entries before theirs are whatever the visitor sent.
 ALLAUTH_TRUSTED_PROXY_COUNT = env.number("DUPPAY_PROXY_COUNT", 1 if BEHIND_TLS_PROXY else 0)
+MFA_FORMS = {
+    "authenticate": "reviews.accounts.forms.CodeForm",
+    "activate_totp": "reviews.accounts.forms.FirstCodeForm",
+}
 MFA_TOTP_ISSUER = "DupPay"
 MFA_TOTP_TOLERANCE = 1  # a phone's clock may be half a minute out
 SOCIALACCOUNT_ADAPTER = "reviews.accounts.single_sign_on.SingleSignOnAdapter"

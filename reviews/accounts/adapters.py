@@ -16,7 +16,7 @@ NOTICES = {
     "account/messages/logged_out.txt": "You have signed out.",
     "account/messages/password_changed.txt": "Your password is changed, and your other sessions have ended.",
     "account/messages/process_expired.txt": "That took too long. Sign in again.",
-    "mfa/messages/recovery_codes_generated.txt": "These codes are new. The old ones no longer work.",
+    "mfa/messages/recovery_codes_generated.txt": "Keep these new codes somewhere safe.",
     "mfa/messages/totp_activated.txt": "Two-step verification is on.",
     "mfa/messages/totp_deactivated.txt": "Two-step verification is off.",
     "socialaccount/messages/account_connected.txt": "Single sign-on is connected.",

@@ -3,6 +3,8 @@
 from typing import Any
 
 from allauth.account import forms as account_forms
+from allauth.mfa.base.forms import AuthenticateForm
+from allauth.mfa.totp.forms import ActivateTOTPForm
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
@@ -11,34 +13,45 @@ from ledger.models import User
 PASSWORD_HINT = "At least 12 characters. A few unrelated words make a good one."
 
 
-def _relabel(form: forms.Form, **labels: str) -> None:
-    for name, label in labels.items():
-        field = form.fields[name]
-        field.label, field.help_text = label, ""
-        field.widget.attrs.pop("placeholder", None)
-    next(iter(form.fields.values())).widget.attrs["autofocus"] = True
+class Reworded(forms.Form):
+    """Gives one of allauth's forms our labels and hints, and puts the cursor in its first field."""
 
+    labels: dict[str, str] = {}
+    hints: dict[str, str] = {}
 
-class SignInForm(account_forms.LoginForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _relabel(self, login="User name", password="Password", remember="Stay signed in for two weeks")
-        self.fields["login"].widget.attrs["autocapitalize"] = "none"
+        for name, field in self.fields.items():
+            field.label, field.help_text = self.labels.get(name, field.label), self.hints.get(name, "")
+            field.widget.attrs.pop("placeholder", None)
+        next(iter(self.fields.values())).widget.attrs |= {"autofocus": True, "autocapitalize": "none"}
 
 
-class ConfirmPasswordForm(account_forms.ReauthenticateForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        _relabel(self, password="Password")
+class SignInForm(Reworded, account_forms.LoginForm):
+    labels = {"login": "User name", "remember": "Stay signed in for two weeks"}
 
 
-class ChangePasswordForm(account_forms.ChangePasswordForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        _relabel(
-            self, oldpassword="Current password", password1="New password", password2="New password again"
-        )
-        self.fields["password1"].help_text = PASSWORD_HINT
+class ConfirmPasswordForm(Reworded, account_forms.ReauthenticateForm):
+    pass
+
+
+class ChangePasswordForm(Reworded, account_forms.ChangePasswordForm):
+    labels = {
+        "oldpassword": "Current password",
+        "password1": "New password",
+        "password2": "New password again",
+    }
+    hints = {"password1": PASSWORD_HINT}
+
+
+class CodeForm(Reworded, AuthenticateForm):
+    def clean_code(self) -> str:
+        self.cleaned_data["code"] = self.cleaned_data["code"].replace(" ", "")  # apps show it as 123 456
+        return super().clean_code()
+
+
+class FirstCodeForm(Reworded, ActivateTOTPForm):
+    labels = {"code": "Code"}
 
 
 def _password_field(label: str, hint: str = "") -> forms.CharField:

@@ -12,7 +12,21 @@ _CODES = {code: entry.label for known in (NEAR_MISSES, VETOES, REASONS) for code
 _CODES |= dict(Pair.State.choices) | dict(Pair.Source.choices)
 _CODED_FIELDS = {"state", "reason", "rejection_reason", "veto", "role", "kind", "source", "tier"}
 _BOOKKEEPING = {"version"}
-_LONGEST_LIST = 8
+_LONGEST_LIST = 20
+# A page shows only an event's first details until it is opened.
+_FIRST = (
+    "user",
+    "name",
+    "seed",
+    "note",
+    "why",
+    "text",
+    "rejection_reason",
+    "amount",
+    "payments",
+    "new",
+    "kind",
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,8 @@ def tell(event: AuditEvent) -> Told:
         for name in before | after
         if before.get(name) != after.get(name) and name not in _BOOKKEEPING
     ]
-    details = [(_field(name), _value(name, value)) for name, value in data.items() if not _is_blank(value)]
+    names = [*(name for name in _FIRST if name in data), *(name for name in data if name not in _FIRST)]
+    details = [(_field(name), _value(name, data[name])) for name in names if not _is_blank(data[name])]
     kind, _, number = event.subject.partition(":")
     return Told(event, what(event.action), f"{_field(kind)} {number}".strip(), changes, details)
 
@@ -68,9 +83,14 @@ def _value(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict):
-        return ", ".join(f"{key.replace('_', ' ')} {_value(key, inner)}" for key, inner in value.items())
+        return ", ".join(_entry(key, inner) for key, inner in value.items())
     if isinstance(value, list):
         shown = "; ".join(_value(name, inner) for inner in value[:_LONGEST_LIST])
         return shown if len(value) <= _LONGEST_LIST else f"{shown}; and {len(value) - _LONGEST_LIST:,} more"
     text = str(value)
     return _CODES.get(text) or _field(text) if name in _CODED_FIELDS else text
+
+
+def _entry(key: str, value: Any) -> str:
+    text = _value(key, value)
+    return f"{key.replace('_', ' ')} {f'({text})' if isinstance(value, dict) else text}"

@@ -44,7 +44,7 @@ def events(request: MemberRequest, of_sign_ins: bool = False) -> HttpResponseBas
         choices=[("", "Anybody"), *((n, n) for n in [*names, *others])]
     )
     form.fields["action"].widget = forms.Select(choices=action_choices(of_sign_ins=of_sign_ins))
-    for field in form.fields.values():
+    for field in form:
         field.help_text = ""  # those are for the API
     page = page_of(request, found)
     context = {

@@ -34,8 +34,8 @@ MENU = {
         ("self_test", "Self-test", Permission.AUDIT),
     ],
     "Admin": [
-        ("people", "People", Permission.ADMINISTER),
-        ("settings", "Settings", Permission.MANAGE),
+        ("people", "People", Permission.AUDIT),
+        ("settings", "Settings", Permission.AUDIT),
         ("model_reader", "Model reader", Permission.ADMINISTER),
     ],
 }

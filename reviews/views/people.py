@@ -1,4 +1,4 @@
-"""An admin's pages for inviting people and managing their access."""
+"""Who has access. Auditors and managers read the list, and admins invite people and change it."""
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
@@ -18,7 +18,7 @@ from reviews.views.responses import go_to, posted, refusals_in, showing_errors
 ROLES = [(role.label, meaning) for role, meaning in ROLE_MEANINGS.items()]
 
 
-@member_view(get=Permission.ADMINISTER, post=Permission.ADMINISTER)
+@member_view(get=Permission.AUDIT, post=Permission.ADMINISTER)
 def index(request: MemberRequest) -> HttpResponse:
     form = InvitationForm(posted(request))
     if form.is_valid():

@@ -1,4 +1,4 @@
-"""The organisation's settings. Managers set the amounts, and admins the rest too."""
+"""The organisation's settings. Auditors read them, managers set the amounts, and admins the rest too."""
 
 from decimal import Decimal
 
@@ -14,7 +14,7 @@ from reviews.views.access import MemberRequest, member_view
 from reviews.views.responses import go_to, refusals_in
 
 
-@member_view(get=Permission.MANAGE, post=Permission.ADMINISTER)
+@member_view(get=Permission.AUDIT, post=Permission.ADMINISTER)
 def index(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)

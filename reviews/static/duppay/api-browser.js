@@ -1,3 +1,9 @@
-// Starts Swagger UI. It would otherwise send the schema's address to an outside validator.
 const domNode = document.getElementById("api");
-SwaggerUIBundle({ domNode, url: domNode.dataset.schema, validatorUrl: null, defaultModelsExpandDepth: -1 });
+
+SwaggerUIBundle({
+  domNode,
+  url: domNode.dataset.schema,
+  validatorUrl: null, // it would send the schema's address to an outside service
+  defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
+});

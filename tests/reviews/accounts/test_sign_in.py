@@ -87,7 +87,7 @@ def test_with_two_step_verification_a_password_is_not_enough(team, django_captur
         return is_signed_in(client)
 
     assert not enters_with(code_for(key, steps_ahead=10))
-    assert enters_with(code_for(key, steps_ahead=1))
+    assert enters_with(" ".join(code_for(key, steps_ahead=1)))
     assert [enters_with(recovery_codes[0]), enters_with(recovery_codes[0])] == [True, False]
     assert [action for _, action in sign_in_events()[1:]] == [
         *("account.two_step_on", "sign_in.failed", "sign_in.succeeded"),

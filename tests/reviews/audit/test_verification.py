@@ -9,6 +9,7 @@ from reviews.models import AuditChain, AuditEvent
 from reviews.services import audit, sign_ins, verification
 
 TABLE = "reviews_auditevent"
+TRUNCATE = [f"SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE {TABLE}"] if connection.vendor == "postgresql" else []
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +43,7 @@ def as_database_owner(*statements):
             cursor.execute(statement)
 
 
-@pytest.mark.parametrize("statement", [f"UPDATE {TABLE} SET actor = 'x'", f"DELETE FROM {TABLE}"])
+@pytest.mark.parametrize("statement", [f"UPDATE {TABLE} SET actor = 'x'", f"DELETE FROM {TABLE}", *TRUNCATE])
 def test_after_all_migrations_the_database_refuses_to_change_an_event(team, statement):
     before = list(AuditEvent.objects.values())
     refused = pytest.raises(DatabaseError, match="cannot be changed")
