@@ -6,12 +6,28 @@ import polars as pl
 
 from ledger.references import core
 from reviews.detection.invoices import PAYMENT_ORDER
-from reviews.detection.keys import among, key_of
+from reviews.detection.keys import among, key_if_known, key_of, spread, tally
 
 # A credit under a number of its own is tied to a payment by amount alone only if that amount is rare.
 _RARE = 3
 _LONGEST_WAIT = 365
 
+_COLUMNS = [
+    "unit",
+    "id",
+    "invoice",
+    "whole",
+    "account",
+    "record",
+    "proposed",
+    "day",
+    "dated",
+    "doc",
+    "ref",
+    "ref_hash",
+    "amount",
+]
+_CREDITS_FIRST = [*PAYMENT_ORDER[:2], pl.col("amount") > 0, ~pl.col("whole"), *PAYMENT_ORDER[2:]]
 _CANCELLED = {"unit": pl.UInt32, "credit_unit": pl.UInt32}
 
 
@@ -25,40 +41,46 @@ def net_of_credits(units: pl.DataFrame, without: Collection[str]) -> pl.DataFram
             credit=pl.lit(None, pl.Int64), credit_day=pl.lit(None, pl.Int32), credited=pl.lit(0, pl.Int64)
         )
     credits = _with_ties(credits)
-    nearby = _with_ties(paid.filter(among("account", credits["account"])))
+    nearby = _with_ties(paid.select(_COLUMNS).filter(among("account", credits["account"])))
     cancelled = _cancellations(nearby, credits)
     spent = credits.filter(among("unit", cancelled["credit_unit"]))
     left = credits.filter("whole", ~among("invoice", spent["invoice"]))
-    credited = _part_credits(nearby.filter("whole", ~among("unit", cancelled["unit"])), left)
+    quoted = nearby.filter(among("quoted", left["quoted"]), "whole", ~among("unit", cancelled["unit"]))
     marks = cancelled.join(spent.select(credit_unit="unit", credit="id", credit_day="day"), on="credit_unit")
-    marks = _with_their_lines(marks.drop("credit_unit"), nearby).join(
-        credited, on="unit", how="full", coalesce=True
-    )
-    paid = paid.join(marks, on="unit", how="left", maintain_order="left")
-    return paid.drop("unit").with_columns(pl.col("credited").fill_null(0))
+    marks = _with_their_lines(marks.drop("credit_unit"), nearby)
+    marks = marks.join(_part_credits(quoted, left), on="unit", how="full", coalesce=True)
+    paid = spread(paid.drop("unit"), paid["unit"].search_sorted(marks["unit"]), marks.drop("unit"))
+    return paid.with_columns(pl.col("credited").fill_null(0))
 
 
 def _with_ties(units: pl.DataFrame) -> pl.DataFrame:
-    units = units.with_columns(core=core(pl.col("ref")), charge=key_of("account", pl.col("amount").abs()))
-    return units.with_columns(quoted=pl.when(pl.col("core").is_not_null()).then(key_of("account", "core")))
+    """`charge` is a supplier's amount, and `quoted` the digits of one of its references."""
+    digits = core(pl.col("ref"))
+    return units.select(
+        *_COLUMNS,
+        charge=key_of("account", pl.col("amount").abs()),
+        quoted=key_if_known(digits, "account"),
+    )
 
 
 def _cancellations(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:
     """Match credits to payments of their amount: by reference, its digits, document, then amount alone."""
-    quotes_an_invoice = among("quoted", paid["quoted"].drop_nulls()).fill_null(False)
+    quoted = paid["quoted"].filter(paid["quoted"].is_in(credits["quoted"].implode()))
     paid = paid.filter(among("charge", credits["charge"]))
-    credits = credits.filter(among("charge", paid["charge"])).with_columns(loose=~quotes_an_invoice)
-    paid = paid.with_columns(loose=pl.coalesce("ref_hash", "unit").n_unique().over("charge") <= _RARE)
-    events = pl.concat([credits, paid]).with_columns(anything=pl.when("loose").then(True))
-    events = events.sort("proposed", "day", pl.col("amount") > 0, ~pl.col("whole"), *PAYMENT_ORDER[2:])
+    credits = credits.filter(among("charge", paid["charge"]))
+    credits = credits.with_columns(loose=~among("quoted", quoted).fill_null(False))
+    bills = paid.select("charge", bill=key_of("charge", pl.coalesce("ref_hash", "unit"))).unique("bill")
+    rare = bills["charge"].filter(tally(bills["charge"]) <= _RARE)
+    events = pl.concat([credits, paid.with_columns(loose=among("charge", rare))])
+    events = events.with_columns(anything=pl.when("loose").then(True))
     matches: dict[int, int] = {}
-    for tie in ("ref", "core", "doc", "anything"):
+    for tie in ("ref_hash", "quoted", "doc", "anything"):
         used = pl.Series([*matches, *matches.values()], dtype=pl.UInt32)
+        tied = events.with_columns(key=key_if_known(pl.col(tie), "charge"))
+        tied = tied.filter(among("key", tied.filter(pl.col("amount") < 0)["key"]))
         spent = events.filter(among("unit", used), "whole")["invoice"]
-        open_events = events.filter(pl.col(tie).is_not_null(), ~among("unit", used), ~among("invoice", spent))
-        matches |= _match(
-            open_events.select(key_of("charge", tie), "unit", "amount", "day"), tie != "anything"
-        )
+        tied = tied.filter(~among("unit", used), ~among("invoice", spent)).sort(_CREDITS_FIRST)
+        matches |= _match(tied.select("key", "unit", "amount", "day"), tie != "anything")
     return pl.DataFrame(list(matches.items()), schema=_CANCELLED, orient="row")
 
 
@@ -94,7 +116,7 @@ def _part_credits(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:
     credits = (
         credits.drop_nulls(["quoted", "day"]).sort("day").select("quoted", "day", refund=-pl.col("amount"))
     )
-    paid = paid.filter(among("quoted", credits["quoted"])).drop_nulls("day").sort(PAYMENT_ORDER[1:])
+    paid = paid.drop_nulls("day").sort(PAYMENT_ORDER[1:])
     matched = credits.join_asof(paid, on="day", by="quoted", check_sortedness=False)
     return (
         matched.filter(pl.col("refund") < pl.col("amount"))

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import polars as pl
 
@@ -18,11 +20,13 @@ from reviews.detection.keys import among
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import PAIR_SCHEMA, Detection, Options
 from reviews.detection.sides import Books, sides_of
-from reviews.detection.sums import find_sums
+from reviews.detection.splits import find_splits
+from reviews.detection.statements import find_statements
 from reviews.detection.survey import Survey, near_links, survey_ledger
 from reviews.detection.verdicts import Verdicts, judge, merged, screen, screened_out
 
 ROWS_PER_PART = 400_000
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,15 @@ class Findings(Verdicts):
 
 def detect(ledger: pl.DataFrame, options: Options = Options()) -> Detection:
     survey, parts = split(ledger, options, part_count(ledger.height))
-    return combine(survey, [detect_part(part) for part in parts])
+    # While one thread is in Python, another can be in Polars. More would only hold more parts in memory.
+    with ThreadPoolExecutor(_THREADS) as threads:
+        findings = [found for batch in _batches(parts) for found in threads.map(detect_part, batch)]
+    return combine(survey, findings)
+
+
+def _batches(parts: Iterator[Part]) -> Iterator[list[Part]]:
+    while batch := list(islice(parts, _THREADS)):
+        yield batch
 
 
 def part_count(rows: int) -> int:
@@ -73,7 +85,8 @@ def as_part(lines: pl.DataFrame, survey: Survey) -> Part:
 def open_books(part: Part) -> Books:
     lines = with_invoices(part.lines, part.without)
     units = with_habits(net_of_credits(as_units(lines), part.without))
-    return Books(lines, units, find_sums(units))
+    splits = find_splits(units)
+    return Books(lines, units, pl.concat([splits, find_statements(units, splits)]))
 
 
 def detect_part(part: Part) -> Findings:

@@ -4,6 +4,7 @@ import polars as pl
 from polars import col
 
 from ledger.money import decimals
+from reviews.detection.blocking import RARE
 from reviews.detection.edits import NOT_SLIPS, WITHIN_SERIES, Reference, edit_between
 from reviews.detection.invoices import PAYMENT_ORDER
 from reviews.detection.keys import rows_where, spread
@@ -12,7 +13,8 @@ from reviews.detection.rules import both, differ, either, lacking, larger, same,
 from reviews.detection.series import with_crowds, with_endings
 from reviews.detection.sides import Books
 from reviews.detection.slips import slip_between
-from reviews.detection.sums import STATEMENT_WORDS, SUM_SCHEMA
+from reviews.detection.splits import SUM_SCHEMA
+from reviews.detection.statements import STATEMENT_WORDS
 from reviews.detection.suppliers import NEAR, name_similarity
 
 
@@ -35,7 +37,7 @@ def facts_of(
     )
     facts = facts.hstack(pairs.drop("x", "y").get_columns()).with_columns(**_COMPARISONS)
     facts = _with_slips(_with_edits(_with_likeness(facts, likeness)))
-    units, sums = (books.units, books.sums) if books else (None, pl.DataFrame(schema=SUM_SCHEMA))
+    units, sums = (books.units, books.sums) if books else (None, SUM_SCHEMA.to_frame())
     facts = _with_sums(with_endings(with_crowds(facts, units), units), sums)
     facts = facts.join(incidents, on=["day_a", "day_b"], how="left", maintain_order="left")
     return facts.with_columns(**_CONCLUSIONS)
@@ -108,11 +110,13 @@ _CONCLUSIONS = {
 def _with_likeness(facts: pl.DataFrame, likeness: pl.DataFrame) -> pl.DataFrame:
     """How alike the names of two suppliers are."""
     suppliers = smaller("supplier").alias("low"), larger("supplier").alias("high")
-    apart = rows_where(facts, differ("supplier") & ~either("anonymous"), *both("payee"), *suppliers)
+    named = differ("supplier") & ~either("anonymous")
+    apart = rows_where(facts, named, *both("payee"), *suppliers, "ref_users_a")
     if apart.is_empty():
         return facts.with_columns(likeness=pl.lit(None, pl.Float64))
     apart = apart.join(likeness, on=["low", "high"], how="left")
-    unknown = apart.filter(col("likeness").is_null())
+    # Names that the survey did not compare get a second look if few suppliers share the reference.
+    unknown = apart.filter(col("likeness").is_null(), col("ref_users_a") <= RARE)
     unknown = unknown.with_columns(likeness=name_similarity(unknown["payee_a"], unknown["payee_b"]))
     known = pl.concat([apart.drop_nulls("likeness"), unknown])
     return spread(facts, known["at"], known.select("likeness"))

@@ -3,7 +3,16 @@
 import polars as pl
 
 from reviews.detection.invoices import PAYMENT_ORDER
-from reviews.detection.keys import is_repeated, key_of, spread, tally
+from reviews.detection.keys import (
+    key_if_known,
+    key_of,
+    repeated,
+    rows_where,
+    sorted_by,
+    spread,
+    tally,
+    with_day,
+)
 from reviews.detection.rhythm import monthly_run, with_rhythm
 
 _MANY_PAYMENTS = 5  # on one reference and amount, spread over months, make it a standing one
@@ -14,6 +23,7 @@ _REPEATS = {
     "unit": pl.UInt32, "first": pl.UInt32, "twin": pl.UInt32, "key_count": pl.Int32,
     "standing": pl.Boolean, "key_period": pl.Int32, "key_extra": pl.Boolean,
 }  # fmt: skip
+_SCHEDULES = {"unit": pl.UInt32, "period": pl.Int32, "schedule": pl.UInt32, "doubles": pl.UInt32}
 
 LIVE = pl.col("credit").is_null()
 IS_FIRST = pl.col("first") == pl.col("unit")
@@ -26,12 +36,12 @@ def with_habits(units: pl.DataFrame) -> pl.DataFrame:
     the one that a later one is to be compared with. `amount_count` counts the keys that have the amount, and
     `ref_count` the invoices that have the reference.
     """
-    has_ref = pl.col("ref").is_not_null()
     units = units.with_row_index("unit").with_columns(
-        amount_key=key_of("account", "amount"), ref_key=pl.when(has_ref).then(key_of("account", "ref_hash"))
+        amount_key=key_of("account", "amount"),
+        ref_key=key_if_known("ref_hash", "account"),
+        key=key_if_known("ref_hash", "account", "amount"),
     )
-    units = units.with_columns(key=pl.when(has_ref).then(key_of("amount_key", "ref_hash")))
-    units = _spread(units, _repeats(units.filter(is_repeated(units["key"]))))
+    units = _spread(units, _repeats(repeated(units, "key")))
     units = units.with_columns(
         pl.col("first").fill_null(pl.col("unit")),
         pl.col("key_count").fill_null(1),
@@ -51,13 +61,13 @@ def _spread(units: pl.DataFrame, some: pl.DataFrame) -> pl.DataFrame:
     return spread(units, some["unit"], some.drop("unit"))
 
 
-def _repeats(repeated: pl.DataFrame) -> pl.DataFrame:
-    if repeated.is_empty():
+def _repeats(repeats: pl.DataFrame) -> pl.DataFrame:
+    if repeats.is_empty():
         return pl.DataFrame(schema=_REPEATS)
-    repeated = repeated.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
+    repeats = repeats.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
         first=pl.col("unit").first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
     )
-    live = with_rhythm(repeated.filter(LIVE), "key", steady_share=0.5)
+    live = with_rhythm(repeats.filter(LIVE), "key", steady_share=0.5)
     live = live.with_columns(
         bills=pl.col("dated").drop_nulls().n_unique().over("key"),
         billed_over=(pl.col("dated").max() - pl.col("dated").min()).over("key"),
@@ -88,22 +98,18 @@ def _repeats(repeated: pl.DataFrame) -> pl.DataFrame:
         key_period="period",
         key_extra=standing & (bill_repeated.fill_null(False) | pl.col("extra") | (pl.col("gap") == 0)),
     )
-    cancelled = repeated.filter(~LIVE).with_columns(twin=pl.when(~IS_FIRST).then("first"))
+    cancelled = repeats.filter(~LIVE).with_columns(twin=pl.when(~IS_FIRST).then("first"))
     return pl.concat([live, cancelled], how="diagonal").select(list(_REPEATS))
 
 
 def _schedules(units: pl.DataFrame) -> pl.DataFrame:
-    """Rhythms among equal payments on different references. `doubles` is the payment that an extra one repeats."""
-    series = (
-        units.select("unit", "id", "amount_key", "day", "dated", "ref", "doc")
-        .filter(
-            units.select(
-                IS_FIRST & LIVE & pl.col("whole") & pl.col("amount_count").is_between(3, _LONGEST_SCHEDULE)
-            ).to_series()
-        )
-        .drop_nulls("day")
-        .sort("amount_key", "day", "dated", "ref", "doc", "id")
-    )
+    """Rhythms among equal payments on different references. `doubles` is the one that an extra one repeats."""
+    in_series = IS_FIRST & LIVE & pl.col("whole") & pl.col("amount_count").is_between(3, _LONGEST_SCHEDULE)
+    ties = ["dated", "key", "doc", "id"]
+    series = rows_where(units, in_series & pl.col("day").is_not_null(), "unit", "amount_key", "day", *ties)
+    if series.is_empty():
+        return pl.DataFrame(schema=_SCHEDULES)
+    series = sorted_by(series, with_day(pl.col("amount_key") // 2**16, pl.col("day")), *ties)
     unit = pl.col("unit")
     nearest = pl.when(pl.col("gap") > 0.7 * pl.col("period")).then(unit.shift(-1)).otherwise(unit.shift())
     return with_rhythm(series, "amount_key", steady_share=0.5).select(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reviews.detection.keys import among, is_repeated, key_of
+from reviews.detection.keys import key_of, repeated
 from reviews.detection.rhythm import MONTH
 
 _LEAST_PAYMENTS = 4
@@ -11,17 +11,23 @@ _LEAST_SHARE = 0.25  # of the payments on the quieter of the two days
 _LEAST_SHARE_WITHOUT_REFERENCES = 0.6
 _LARGE_RUN, _LARGE_RUN_SHARE = 25, 0.05
 
-_COLUMNS = ["id", "account", "ref_hash", "amount", "day", "dated", "doc", "void", "lists_lines"]
+_INCIDENTS = pl.Schema({"day_a": pl.Int32, "day_b": pl.Int32, "run_size": pl.UInt32, "run_id": pl.Int64})
 
 
-def released_twice(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.DataFrame:
+def released_twice(lines: pl.DataFrame, days: pl.Series) -> pl.DataFrame:
     """Two days (or one) such that a good share of the first day's payments was repeated on the second.
 
-    Columns: day_a, day_b, run_size, and run_id, the id of a payment in it.
+    `lines` need hold only the rows that could be repeats, and `days` is the day of every row in the ledger.
+    `run_id` is the id of a payment in the run.
     """
-    candidates = lines.select(_COLUMNS).filter(among("id", reused["id"]) | pl.col("ref_hash").is_null())
+    paid = (pl.col("amount") > 0) & ~pl.col("void") & pl.col("day").is_not_null()
+    lines = repeated(
+        lines.with_columns(charge=pl.when(paid).then(key_of("account", "ref_hash", "amount"))), "charge"
+    )
+    if lines.height < 2 * _LEAST_PAYMENTS:
+        return _INCIDENTS.to_frame()
     runs = (
-        _paid_exactly_twice(candidates)
+        _paid_exactly_twice(lines)
         .group_by("day_a", "day_b")
         .agg(
             run_size=pl.len(),
@@ -33,17 +39,14 @@ def released_twice(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("run_size") >= _LEAST_PAYMENTS, pl.col("suppliers") >= _LEAST_SUPPLIERS)
     )
     if not runs.is_empty():
-        runs = runs.filter(_is_incident(lines["day"].value_counts().drop_nulls()))
-    return runs.select("day_a", "day_b", "run_size", "run_id").sort("day_a", "day_b")
+        runs = runs.filter(_is_incident(days.value_counts().drop_nulls()))
+    return runs.select(*_INCIDENTS).sort("day_a", "day_b")
 
 
 def _paid_exactly_twice(lines: pl.DataFrame) -> pl.DataFrame:
-    lines = lines.filter(pl.col("amount") > 0, ~pl.col("void"), pl.col("day").is_not_null())
-    lines = lines.with_columns(charge=key_of("account", "ref_hash", "amount"))
     day, dated, doc = pl.col("day"), pl.col("dated"), pl.col("doc")
     return (
-        lines.filter(is_repeated(lines["charge"]))
-        .group_by("charge")
+        lines.group_by("charge")
         .agg(
             pl.col("account", "ref_hash").first(),
             pl.col("id").min(),

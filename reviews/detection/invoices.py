@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from reviews.detection.keys import among, is_repeated, key_of
+from reviews.detection.keys import among, key_of, repeated
 from reviews.detection.listings import PAYMENT, second_listings, voided_by_another_listing
 
 # Earliest first. Ties go by content before id, so that the order of the rows changes nothing.
@@ -14,18 +14,20 @@ PAYMENT_ORDER = [
 ]  # fmt: skip
 
 _UNIT_COLUMNS = [
-    "line",
-    "id",
-    "account",
-    "record",
-    "proposed",
-    "day",
-    "dated",
-    "doc",
-    "ref",
-    "ref_hash",
-    "amount",
-]
+    "line", "id", "invoice", "account", "record", "proposed", "day", "dated", "doc", "ref", "ref_hash", "amount",
+]  # fmt: skip
+
+_COUNTS = (pl.col("listing") == pl.col("line")) & ~pl.col("void") & (pl.col("amount") != 0)
+_ON_ONE_DOCUMENT = pl.when(pl.col("doc").is_not_null()).then(
+    key_of("account", "ref_hash", "day", "proposed", "doc")
+)
+_IN_A_LIST_OF_LINES = (
+    pl.when(pl.col("lists_lines") & pl.col("ref").is_not_null())
+    .then(key_of("account", "ref_hash", "day", "proposed", "record"))
+    .when(pl.col("lists_lines") & pl.col("doc").is_null())
+    .then(key_of("account", "day", "dated", "proposed", "record"))
+    .otherwise(_ON_ONE_DOCUMENT)
+)
 
 
 def with_invoices(lines: pl.DataFrame, without: Collection[str]) -> pl.DataFrame:
@@ -33,82 +35,82 @@ def with_invoices(lines: pl.DataFrame, without: Collection[str]) -> pl.DataFrame
 
     `invoice` is the line that stands for the invoice, and null for a void payment or a second listing.
     """
-    lines = lines.with_row_index("line").with_columns(payment=PAYMENT)
-    lines = lines.with_columns(
-        void=pl.col("void") | among("line", voided_by_another_listing(lines)),
-        listing=pl.col("line"),
-        invoice=pl.col("line"),
-    )
+    lines = lines.with_row_index("line").with_columns(payment=PAYMENT, listing="line")
+    if lines["void"].any():
+        lines = lines.with_columns(pl.col("void") | among("line", voided_by_another_listing(lines)))
     if "listed_twice" not in without:
         lines = _redirect(lines, "listing", second_listings(lines))
-    counted = (pl.col("listing") == pl.col("line")) & ~pl.col("void") & (pl.col("amount") != 0)
-    lines = lines.with_columns(invoice=pl.when(counted).then("line"))
+    lines = lines.with_columns(invoice=pl.when(_COUNTS).then("line"))
     if "lines_of_one_invoice" not in without:
         lines = _redirect(lines, "invoice", _invoice_lines(lines))
     return lines
 
 
 def _redirect(lines: pl.DataFrame, column: str, moves: pl.DataFrame) -> pl.DataFrame:
+    if moves.is_empty():
+        return lines
     return lines.with_columns(lines[column].clone().scatter(moves["line"], moves["to"]))
 
 
 def _invoice_lines(lines: pl.DataFrame) -> pl.DataFrame:
     """Rows with one supplier, reference and day, on one document or in a register that lists lines."""
-    key = (
-        pl.when(pl.col("invoice").is_null())
-        .then(None)
-        .when(pl.col("lists_lines") & pl.col("ref").is_not_null())
-        .then(key_of("account", "ref_hash", "day", "proposed", "record"))
-        .when(pl.col("lists_lines") & pl.col("doc").is_null())
-        .then(key_of("account", "day", "dated", "proposed", "record"))
-        .when(pl.col("doc").is_not_null())
-        .then(key_of("account", "ref_hash", "day", "proposed", "doc"))
-    )
-    rows = lines.select("line", "id", "amount", "cost_centre", "doc", "dated", "description", key=key)
-    rows = rows.filter(is_repeated(rows["key"]))
-    rows = rows.sort(-pl.col("amount"), "cost_centre", "doc", "dated", "description", "id")
-    return rows.select("line", to=pl.col("line").first().over("key"))
+    key = _IN_A_LIST_OF_LINES if lines["lists_lines"].any() else _ON_ONE_DOCUMENT
+    details = ["cost_centre", "doc", "dated", "description", "id"]
+    rows = lines.select("line", "amount", *details, key=pl.when(pl.col("invoice").is_not_null()).then(key))
+    rows = repeated(rows, "key")
+    if rows.is_empty():
+        return rows
+    return rows.sort(-pl.col("amount"), *details).select("line", to=pl.col("line").first().over("key"))
+
+
+def _longer_invoices(lines: pl.DataFrame) -> pl.Series:
+    return lines["invoice"].filter(lines["invoice"] != lines["line"])
 
 
 def as_units(lines: pl.DataFrame) -> pl.DataFrame:
     """One unit for each invoice, and one for each distinct amount among the lines of a longer invoice.
 
-    `size` and `total` are the number of lines and the amount of the unit's whole invoice.
+    `size`, `total` and `invoice_id` describe the unit's whole invoice.
     """
-    rows = lines.select(*_UNIT_COLUMNS, "invoice").drop_nulls("invoice")
-    longer = rows.filter(pl.col("invoice") != pl.col("line"))["invoice"]
-    in_longer = rows.select(among("invoice", longer)).to_series()
-    singles = rows.filter(~in_longer).with_columns(whole=True, size=pl.lit(1, pl.UInt32), total="amount")
-    several = rows.filter(in_longer).with_columns(
-        size=pl.len().over("invoice"), total=pl.col("amount").sum().over("invoice")
+    rows, longer = lines.select(_UNIT_COLUMNS), _longer_invoices(lines)
+    singles = rows.filter(pl.col("invoice").is_not_null(), ~among("invoice", longer)).with_columns(
+        whole=True, size=pl.lit(1, pl.UInt32), total="amount", invoice_id="id"
     )
-    wholes = several.with_columns(pl.col("id").min().over("invoice"), amount="total", whole=True).filter(
-        pl.col("line") == pl.col("invoice"), pl.col("total") != 0
+    if longer.is_empty():
+        return singles
+    several = rows.filter(among("invoice", longer)).with_columns(
+        size=pl.len().over("invoice"),
+        total=pl.col("amount").sum().over("invoice"),
+        invoice_id=pl.col("id").min().over("invoice"),
     )
-    parts = (
-        several.filter(pl.col("amount").sign() == pl.col("total").sign(), pl.col("amount") != pl.col("total"))
-        .sort("doc", "id")
-        .unique(["invoice", "amount"], keep="first")
-        .with_columns(whole=False)
-    )
-    units = pl.concat([singles, wholes.select(singles.columns), parts.select(singles.columns)], rechunk=True)
-    return units.with_columns(invoice_id=lines["id"].gather(units["invoice"]))
+    amount, total = pl.col("amount"), pl.col("total")
+    wholes = several.filter(pl.col("line") == pl.col("invoice"), total != 0)
+    parts = several.filter(amount.sign() == total.sign(), amount != total).sort("doc", "id")
+    others = [
+        wholes.with_columns(id="invoice_id", amount=total, whole=True),
+        parts.unique(["invoice", "amount"], keep="first").with_columns(whole=False),
+    ]
+    return pl.concat([singles, *(units.select(singles.columns) for units in others)], rechunk=True)
 
 
 def look_alike_rows(lines: pl.DataFrame) -> pl.DataFrame:
     """Ids a and b of equal rows that were found to be one payment, lines of one invoice, or void."""
     rows = lines.select("line", "id", "listing", "invoice", "void", "account", "ref_hash", "amount")
-    relisted = rows.filter(pl.col("listing") != pl.col("line"))
-    found = [relisted.select(a=lines["id"].gather(relisted["listing"]), b="id")]
-    longer = rows.filter(pl.col("invoice") != pl.col("line"))["invoice"]
-    charge = key_of("account", "ref_hash", "amount")
-    equal_lines = rows.filter(among("invoice", longer)).with_columns(group=key_of("invoice", "amount"))
-    found.append(equal_lines.select(a=pl.col("id").min().over("group"), b="id"))
-    voids = rows.filter("void").drop_nulls("ref_hash").select(charge.alias("charge"), b="id")
-    if not voids.is_empty():
-        paid = rows.drop_nulls("invoice").filter(among("account", rows.filter("void")["account"]))
+    if not (rows["invoice"].has_nulls() or len(_longer_invoices(lines))):
+        return rows.clear().select(a="id", b="id")
+    paid = pl.col("amount") > 0
+    relisted = rows.filter(paid, pl.col("listing") != pl.col("line"))
+    equal_lines = rows.filter(paid, among("invoice", _longer_invoices(lines)))
+    found = [
+        relisted.select(a=lines["id"].gather(relisted["listing"]), b="id"),
+        equal_lines.select(a=pl.col("id").min().over(key_of("invoice", "amount")), b="id"),
+    ]
+    if rows["void"].any():
+        charges = rows.filter(paid, pl.col("ref_hash").is_not_null())
+        charges = charges.with_columns(charge=key_of("account", "ref_hash", "amount"))
+        voids = charges.filter("void").select("charge", b="id")
+        twins = charges.filter(pl.col("invoice").is_not_null(), among("charge", voids["charge"]))
         found.append(
-            paid.group_by(charge=charge).agg(a=pl.col("id").min()).join(voids, on="charge").select("a", "b")
+            twins.group_by("charge").agg(a=pl.col("id").min()).join(voids, on="charge").drop("charge")
         )
-    credits = rows.filter(pl.col("amount") <= 0)["id"]
-    return pl.concat(found).filter(pl.col("a") != pl.col("b"), ~among("a", credits))
+    return pl.concat(found).filter(pl.col("a") != pl.col("b"))

@@ -1,9 +1,10 @@
-"""Grouping rows by one 64-bit key, which is far quicker than grouping by several columns of text."""
+"""Grouping and sorting by one 64-bit key, which is far quicker than by several columns."""
 
 import numpy as np
 import polars as pl
 
 _ODD = pl.lit(0x9E3779B97F4A7C15, pl.UInt64)
+_DAYS = 2**16
 
 
 def key_of(*columns: str | pl.Expr) -> pl.Expr:
@@ -15,21 +16,51 @@ def key_of(*columns: str | pl.Expr) -> pl.Expr:
     return key
 
 
-def _repeats(keys: pl.Series) -> np.ndarray:
-    """Sorted; a key that occurs n times is listed n - 1 times. Sorting beats a hash table here."""
-    ordered = np.sort(keys.drop_nulls().to_numpy())
-    return ordered[1:][ordered[1:] == ordered[:-1]]
+def key_if_known(value: str | pl.Expr, *within: str) -> pl.Expr:
+    """Like `key_of`, but null where the value is."""
+    value = pl.col(value) if isinstance(value, str) else value
+    return pl.when(value.is_not_null()).then(key_of(*within, value))
+
+
+def with_day(key: pl.Expr, day: pl.Expr) -> pl.Expr:
+    """A key that sorts by `key`, which has at most 48 bits, and then by a day between 1970 and 2149."""
+    return key.cast(pl.UInt64) * _DAYS + day.clip(0, _DAYS - 1).cast(pl.UInt64)
 
 
 def is_repeated(keys: pl.Series) -> pl.Series:
-    """Whether each key occurs more than once. A null key never does."""
-    return keys.is_in(pl.Series(_repeats(keys)).implode()).fill_null(False)
+    """Whether each key occurs more than once. A null key never does. Sorting beats a hash table here."""
+    ordered = np.sort(keys.drop_nulls().to_numpy())
+    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeats):
+        return pl.Series(np.zeros(len(keys), bool))
+    return keys.is_in(pl.Series(repeats).implode()).fill_null(False)
+
+
+def repeated(frame: pl.DataFrame, key: str) -> pl.DataFrame:
+    """The rows whose key occurs more than once."""
+    return frame[np.flatnonzero(is_repeated(frame[key]).to_numpy())]
 
 
 def tally(keys: pl.Series) -> pl.Series:
     """How often each key occurs. A null key counts as once."""
-    repeated, extra = np.unique(_repeats(keys), return_counts=True)
-    return look_up(keys, pl.Series(repeated), pl.Series(extra + 1, dtype=pl.Int32)).fill_null(1)
+    known = np.flatnonzero(keys.is_not_null().to_numpy())
+    _, groups, sizes = np.unique(keys.drop_nulls().to_numpy(), return_inverse=True, return_counts=True)
+    counts = np.ones(len(keys), np.int32)
+    counts[known] = sizes[groups]
+    return pl.Series(counts)
+
+
+def sorted_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> pl.DataFrame:
+    """Like `frame.sort(key, *ties)`, but only the rows that tie pay for the other columns."""
+    keys = frame.select(key).to_series().to_numpy()
+    order = np.argsort(keys)
+    equal = np.diff(keys[order]) == 0
+    tied = np.flatnonzero(np.r_[equal, False] | np.r_[False, equal])
+    if len(tied):
+        order[tied] = order[tied][
+            frame[order[tied]].select(pl.arg_sort_by(key, *ties)).to_series().to_numpy()
+        ]
+    return frame[order]
 
 
 def look_up(wanted: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:
@@ -50,14 +81,17 @@ def neighbours(groups: pl.Series, reach: int) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(firsts), np.concatenate(seconds)
 
 
-def spread(frame: pl.DataFrame, rows: pl.Series, values: pl.DataFrame) -> pl.DataFrame:
-    """Add columns that are known for some rows, and null for the rest."""
-    position = pl.repeat(None, frame.height, dtype=pl.UInt32, eager=True)
-    position = position.scatter(rows, pl.int_range(values.height, dtype=pl.UInt32, eager=True))
-    return frame.hstack(values.select(pl.all().gather(position)))
-
-
 def rows_where(frame: pl.DataFrame, condition: pl.Expr, *columns: str | pl.Expr) -> pl.DataFrame:
     """Some columns of the rows that meet a condition, and last their positions, `at`, for `spread`."""
     at = frame.select(condition.arg_true()).to_series()
-    return frame.select(columns)[at].with_columns(at=at)
+    return frame.select(columns)[at].hstack([at.alias("at")])
+
+
+def spread(frame: pl.DataFrame, rows: pl.Series, values: pl.DataFrame) -> pl.DataFrame:
+    """Add columns that are known for some rows, and null for the rest."""
+    if values.is_empty():
+        return frame.hstack(values.clear(frame.height))
+    position = (
+        rows.clear(frame.height).cast(pl.UInt32).scatter(rows, np.arange(values.height, dtype=np.uint32))
+    )
+    return frame.hstack([column.gather(position) for column in values])

@@ -4,7 +4,7 @@ import polars as pl
 
 from ledger.frame import VOID, vendor_record
 from ledger.references import usable
-from reviews.detection.keys import among, is_repeated, key_of, look_up
+from reviews.detection.keys import among, key_of, look_up, repeated
 
 # Leading zeros are ignored throughout, because a spreadsheet drops them when an export passes through it.
 DOCUMENT = pl.col("document").str.strip_chars_start("0").replace("", None)
@@ -13,11 +13,9 @@ PAYMENT = key_of("account", "doc", pl.col("ref").str.strip_chars_start("0"), pl.
 
 def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
     """A void mark reaches the same payment's other listings, and one earlier listing if it is dated later."""
-    columns = ["line", "payment", "register", "doc", "day"]
-    voids = lines.filter("void").select(columns)
-    if voids.is_empty():
-        return voids["line"]
-    live = lines.filter(~pl.col("void"), among("payment", voids["payment"])).select(columns)
+    columns = ["line", "payment", "register", "doc", "day", "void"]
+    voids = lines.select(columns).filter("void")
+    live = lines.select(columns).filter(~pl.col("void"), among("payment", voids["payment"]))
     marks = voids.group_by("payment", "day").agg(marked_in=pl.col("register").max())
     # With no document, a void row and its twin in the same register are a cheque and its replacement.
     same_day = live.join(marks, on=["payment", "day"], nulls_equal=True).filter(
@@ -41,7 +39,10 @@ def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
         "line", "id", "register", "ref", "cost_centre", "line_number",
         key=pl.when(keyed).then(key_of("payment", "day", "amount")),
     )  # fmt: skip
-    rows = rows.filter(is_repeated(rows["key"])).sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id")
+    rows = repeated(rows, "key")
+    if rows.is_empty():
+        return rows.select("line", to="line")
+    rows = rows.sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id")
     codes = (
         pl.col(name).str.strip_chars_start("0").str.to_uppercase() for name in ("cost_centre", "line_number")
     )

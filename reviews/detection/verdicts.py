@@ -7,6 +7,7 @@ import polars as pl
 
 from reviews.detection.doubts import DOUBT
 from reviews.detection.evidence import EVIDENCE, LIKELY_FROM, POSSIBLE_FROM
+from reviews.detection.keys import among
 from reviews.detection.parcels import Parcel
 from reviews.detection.phrases import with_phrases
 from reviews.detection.reasons import NO_GROUNDS, REASONS, SUMS
@@ -49,6 +50,7 @@ def judge(facts: pl.DataFrame, without: Collection[str], *, proposed: bool = Fal
 def screen(pairs: pl.DataFrame, lines: pl.DataFrame, without: Collection[str]) -> pl.DataFrame:
     """Apply the vetoes that need only the two rows. `pairs` has their ids, a and b; `veto` and `why` are added."""
     rows = lines.select("id", "amount", "currency", "void", "listing", "invoice")
+    rows = rows.filter(among("id", pl.concat([pairs["a"], pairs["b"]])))
     for side in "ab":
         named = rows.rename(lambda name, side=side: f"{name}_{side}")
         pairs = pairs.join(
