@@ -2,6 +2,8 @@ from collections import Counter
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from evals.corpus import hard_folder
 from evals.dice import Dice
@@ -9,7 +11,7 @@ from evals.planting.kinds import KINDS
 from evals.planting.planter import plant
 from evals.scoring.keyed import read_hard_corpus
 from evals.slips import amounts, names, references
-from ledger.frame import LEDGER_SCHEMA, VOID, conform
+from ledger.frame import LEDGER_SCHEMA, VOID, as_ledger, conform
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +98,22 @@ def test_a_slip_gives_what_its_name_says(slip, value, results):
 def test_a_withheld_name_is_copied_but_never_respelled(ledger):
     (planted,) = plant(ledger.with_columns(payee=pl.lit("NAME REDACTED")), 60, seed=1)
     assert set(planted.copies["payee"]) == {"NAME REDACTED"}
+
+
+TEXT = st.none() | st.text("0019AB -,/é٣", min_size=1, max_size=14).map(str.strip).filter(bool)
+PAYMENT = st.fixed_dictionaries(
+    {
+        **dict.fromkeys(["document", "payee", "vendor", "reference"], TEXT),
+        **dict.fromkeys(["paid_on", "invoice_date"], st.none() | st.dates()),
+        "amount": st.integers(-5, 500) | st.just(2**63 - 1),
+    }
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(PAYMENT, min_size=1, max_size=6))
+def test_any_ledger_with_a_payment_to_somebody_can_be_planted(payments):
+    ledger = as_ledger(pl.DataFrame(payments).with_row_index("row").with_columns(currency=pl.lit("USD")))
+    rounds = plant(ledger, 500, seed=1)
+    assert bool(rounds) == any(row["amount"] > 0 and (row["payee"] or row["vendor"]) for row in payments)
+    assert all((each.copies["amount"] > 0).all() for each in rounds)

@@ -31,7 +31,7 @@ def run(job: Job, meter: Meter) -> None:
     )
     meter.done("read")
     linker = Linker(DuckDBAPI(connection).register("payments"), _settings(columns), log_level="ERROR")
-    _train(linker, columns)
+    _train(linker, columns, min(_TRAINING_PAIRS, 20 * job.payments))
     meter.done("train")
     predictions = linker.inference.predict(threshold_match_probability=0.01).as_duckdbpyrelation()
     best = predictions.order("match_weight DESC, unique_id_l, unique_id_r").limit(_MOST_PAIRS)
@@ -86,14 +86,14 @@ def _settings(columns: dict[str, str]) -> SettingsCreator:
     )
 
 
-def _train(linker: Linker, columns: dict[str, str]) -> None:
+def _train(linker: Linker, columns: dict[str, str], sample: float) -> None:
     certain = _rule(("vendor", "reference", "amount", "day"), columns)
     linker.training.estimate_probability_two_random_records_match([certain], recall=0.5)
-    linker.training.estimate_u_using_random_sampling(max_pairs=_TRAINING_PAIRS, seed=1)
+    linker.training.estimate_u_using_random_sampling(max_pairs=sample, seed=1)
     for block in [("reference", "day"), ("amount", "day")]:
         if set(block) <= set(columns):
             linker.training.estimate_parameters_using_expectation_maximisation(
-                _rule(block, columns), estimate_without_term_frequencies=True, max_pairs=_TRAINING_PAIRS
+                _rule(block, columns), estimate_without_term_frequencies=True, max_pairs=sample
             )
 
 
