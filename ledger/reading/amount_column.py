@@ -22,11 +22,12 @@ def better_amount(chosen: Mapping[str, Column], free: Sequence[Column]) -> Colum
 
 
 def rival_amount(amount: Column, free: Sequence[Column]) -> Column | None:
-    """A column with as good a name and other figures."""
+    """A column with other figures, and either as good a name or far fewer gaps."""
     strength = amount.meanings["amount"]
     for other in free:
         claim = other.meanings.get("amount", 0)
-        as_good = claim == strength or (claim and strength <= MAYBE)
+        fuller = claim > MAYBE and sum(map(bool, amount.numbers)) < 0.6 * sum(map(bool, other.numbers))
+        as_good = claim == strength or (claim and strength <= MAYBE) or fuller
         if as_good and other.is_numeric and other.numbers != amount.numbers:
             return other
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_low
@@ -65,7 +66,7 @@ def typed_cells(
     return Cells(table, columns, chosen, frame, identity, mark)
 
 
-def any_filled(fields: list[str]) -> pl.Expr:
+def any_filled(fields: Sequence[str]) -> pl.Expr:
     return pl.any_horizontal(pl.col(fields).is_not_null()) if fields else pl.lit(False)
 
 

@@ -8,6 +8,7 @@ from ledger.reading.fields import DATE_FIELDS, FIELD_LABELS, MONEY_FIELDS
 from ledger.reading.findings import Findings, quoted
 from ledger.reading.profile import Column
 from ledger.reading.report import Question, ReadError
+from ledger.reading.values.amounts import any_amount
 from ledger.reading.values.entries import entry_kind
 from ledger.reading.vocabulary import MAYBE, squashed
 
@@ -136,8 +137,10 @@ def _settle_amount(
         return
     for side in sides:
         del chosen[side]
-    if given.get("amount"):
+    if given.get("amount") and chosen["amount"].share(any_amount):
         return
+    if "amount" in given:
+        raise missing("No column of amounts is chosen.", "amount", columns)
     if "amount" in chosen and not _holds_codes(chosen["amount"], columns):
         chosen["amount"] = better_amount(chosen, unused(chosen, columns))
         if rival := rival_amount(chosen["amount"], unused(chosen, columns)):
@@ -206,6 +209,8 @@ def _settle_date(
 def guess_payee(chosen: Chosen, columns: Sequence[Column], findings: Findings) -> None:
     """Where no header names the payee, offer the column that most looks like names."""
     names = [column for column in unused(chosen, columns) if column.is_names and not column.meanings]
+    if not names and "description" in chosen and chosen["description"].is_names:  # as on a bank statement
+        names = [chosen.pop("description")]
     if not names:
         raise missing("No column holds the payee or a vendor number.", "payee", columns)
     chosen["payee"] = max(

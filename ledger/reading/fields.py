@@ -27,6 +27,19 @@ FIELD_LABELS = {
 }
 MONEY_FIELDS = ("amount", "debit", "credit")
 DATE_FIELDS = ("paid_on", "invoice_date")
+PARTY = ("payee", "vendor")
+# What a report may print once for several rows.
+INHERITED = (
+    *PARTY,
+    "document",
+    "paid_on",
+    "invoice_date",
+    "reference",
+    "method",
+    "status",
+    "currency",
+    "cost_centre",
+)
 
 _WEAKENED = {
     "reference": "payments can be matched only by supplier, amount and date, which is much weaker evidence",

@@ -26,6 +26,10 @@ class Grid:
     def width(self) -> int:
         return self.frame.width - 2
 
+    @property
+    def is_printed(self) -> bool:
+        return self.format in ("printout", "pdf")
+
     def between(self, first: int, stop: int | None = None) -> "Grid":
         if stop is None:
             return replace(self, frame=self.frame.filter(pl.col("row") >= first), warnings=())

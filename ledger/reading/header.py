@@ -52,13 +52,14 @@ def names_an_amount(cells: Sequence[str]) -> bool:
 
 def is_header(cells: Sequence[str]) -> bool:
     """Whether a row is, beyond doubt, the header of a table of amounts."""
-    known = sum(is_known(text) for text in cells if text)
-    return (
-        known >= 2
-        and not holds_values(cells)
-        and names_an_amount(cells)
-        and header_score(cells) >= CONVINCING
-    )
+    if holds_values(cells) or sum(is_known(text) for text in cells if text) < 2:
+        return False
+    return names_an_amount(cells) and header_score(cells) >= CONVINCING
+
+
+def headers_below(table: Table) -> list[int]:
+    rows = text_rows(table.body.head(SEARCHED_ROWS))
+    return [row for row, cells in rows if cells not in table.header_rows and is_header(cells)]
 
 
 def named_header(rows: Sequence[Sequence[str]]) -> Header | None:

@@ -44,14 +44,18 @@ def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findin
 
 
 def with_payments_positive(payments: pl.DataFrame, options: ReadOptions, findings: Findings) -> pl.DataFrame:
-    amounts, direction = payments["amount"], options.payments_are
-    if direction is None and (amounts < 0).sum() > (amounts > 0).sum():
-        # Many small credits against a few large payments are still credits.
-        if amounts.cast(pl.Int128).sum() <= 0 or (amounts < 0).sum() > max(10, 2 * (amounts > 0).sum()):
-            direction = "negative"
-            text = "Most amounts are negative or credits, which is how some systems show payments."
-            findings.questions.append(Question("payments_are", text, SIGN_LABELS, direction))
+    direction = options.payments_are
+    if direction is None and _mostly_negative(payments["amount"]):
+        direction = "negative"
+        text = "Most amounts are negative or credits, which is how some systems show payments."
+        findings.questions.append(Question("payments_are", text, SIGN_LABELS, direction))
     return payments.with_columns(-pl.col("amount")) if direction == "negative" else payments
+
+
+def _mostly_negative(amounts: pl.Series) -> bool:
+    negative, positive = int((amounts < 0).sum()), int((amounts > 0).sum())
+    # A few small credits against one large payment are still credits.
+    return negative > positive and (amounts.cast(pl.Int128).sum() <= 0 or negative > max(10, 2 * positive))
 
 
 def with_currency(
@@ -120,7 +124,7 @@ def with_status(payments: pl.DataFrame, cells: Cells) -> pl.DataFrame:
     if "status" in payments.columns:
         words = cells.chosen["status"].words
         status = translated(payments["status"], lambda text: status_of(text, words))
-    elif cells.table.grid.format not in ("pdf", "printout"):
+    elif not cells.table.grid.is_printed:
         return payments
     payments = payments.with_columns(status=status)
     if "document" not in payments.columns:

@@ -24,6 +24,10 @@ class Column:
         self.sample = sample  # the same rows in every column
 
     @property
+    def index(self) -> int:
+        return int(self.series.name[1:])
+
+    @property
     def meanings(self) -> Mapping[str, float]:
         return meanings(self.text) if self.text else {}
 

@@ -11,6 +11,10 @@ from ledger.reading.findings import Findings
 from ledger.reading.grid import cell, text_rows
 from ledger.reading.header import Table, holds_values
 from ledger.reading.profile import TOP_ROWS
+from ledger.reading.vocabulary import meanings
+
+_SPLIT_AMOUNT = re.compile(r",\W?\d{1,3},\d{3}(\.\d\d|$)|,-?\d+,\d\d(,|$)")
+_CENTS = r"[.,]\d\d\b"
 
 
 def usual_length(table: Table) -> int:
@@ -22,16 +26,16 @@ def usual_length(table: Table) -> int:
     written = table.grid.frame["length"][table.header.last] or table.grid.width
     # Rows may all end with a separator, or fill a column that the header leaves unnamed.
     longer = lengths.filter(lengths > written)
-    if len(longer) * 2 > len(lengths) and longer.n_unique() == 1 and not _splits_amounts(table, written):
-        return int(longer[0])
+    if len(longer) * 2 > len(lengths) and longer.n_unique() == 1:
+        trailing = written >= table.grid.width or table.body[cell(written)].count() * 10 < table.body.height
+        if trailing or (len(longer) >= 0.9 * len(lengths) and not _splits_amounts(table)):
+            return int(longer[0])
     return max(named, written)
 
 
-def _splits_amounts(table: Table, width: int) -> bool:
-    if width >= table.grid.width:
-        return False
-    extra = table.body[cell(width)].head(TOP_ROWS).drop_nulls()
-    return len(extra) > 0 and bool(extra.str.contains(r"^(\d{3}(\.\d\d?)?|\d\d)$").all())
+def _splits_amounts(table: Table) -> bool:
+    rows = [",".join(cells) for _, cells in text_rows(table.body.head(TOP_ROWS))]
+    return sum(bool(_SPLIT_AMOUNT.search(row)) for row in rows) * 2 > len(rows)
 
 
 def mend_long_rows(table: Table, findings: Findings) -> Table:
@@ -39,6 +43,13 @@ def mend_long_rows(table: Table, findings: Findings) -> Table:
     if table.body["length"].null_count() == table.body.height:
         return table
     width = usual_length(table)
+    written = table.grid.frame["length"][table.header.last] if table.header else None
+    if (
+        written
+        and written < min(width, table.grid.width)
+        and table.body[cell(written)].count() * 2 > table.body.height
+    ):
+        findings.warnings.append("The rows have more cells than the header has names. Check the columns.")
     long = table.body.filter(pl.col("length") > width)
     if long.is_empty():
         return table
@@ -99,8 +110,26 @@ def short_rows(table: Table, chosen: Chosen) -> list[int]:
     if table.body["length"].null_count() == table.body.height:
         return []
     needed = [c for c in chosen.values() if c.series.count() * 2 > len(c.series)]
-    last = max((int(column.series.name[1:]) for column in needed), default=0)
+    last = max((column.index for column in needed), default=0)
     return table.body.filter(pl.col("length") <= last)["row"].to_list()
+
+
+def shifted_rows(table: Table, chosen: Chosen) -> list[int]:
+    """Rows whose cells have all moved one to the right, so that some number now stands as the amount."""
+    index = chosen["amount"].index if "amount" in chosen else 0
+    if not 0 < index < table.grid.width - 1 or (table.header and _names_a_sum(table.header.cells[index + 1])):
+        return []
+    before, amount, after = (table.body[cell(index + step)] for step in (-1, 0, 1))
+    moved = after.str.contains(r"^\W*[\d,]+\.\d\d\W*$").fill_null(False)
+    if not moved.any() or moved.sum() * 3 > len(moved):
+        return []
+    usual = {_shape(text) for text in before.filter(~moved).head(1_000).drop_nulls()}
+    rows = table.body.filter(moved & ~amount.str.contains(_CENTS)).select("row", before.name).drop_nulls()
+    return [row for row, text in rows.iter_rows() if _shape(text) not in usual]
+
+
+def _names_a_sum(header: str) -> bool:
+    return bool(meanings(header).keys() & {*MONEY_FIELDS, "other"})
 
 
 def has_cut_amount(table: Table, chosen: Chosen) -> bool:
@@ -110,9 +139,9 @@ def has_cut_amount(table: Table, chosen: Chosen) -> bool:
     _, cells = next(text_rows(table.body.tail(1)))
     length = table.body["length"][-1] or len(cells)
     for column in (chosen[field] for field in MONEY_FIELDS if field in chosen):
-        index = int(column.series.name[1:])
-        if index == length - 1 and cells[index] and not re.search(r"[.,]\d\d(?!\d)", cells[index]):
+        index = column.index
+        if index == length - 1 and cells[index] and not re.search(_CENTS, cells[index]):
             others = [text for text in column.values if text != cells[index]]
-            always_cents = len(others) > 1 and all(re.search(r"[.,]\d\d(?!\d)", text) for text in others)
+            always_cents = len(others) > 1 and all(re.search(_CENTS, text) for text in others)
             return always_cents or length < max(int(name[1:]) for name in table.headers.values()) + 1
     return False

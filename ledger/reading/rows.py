@@ -16,6 +16,8 @@ from ledger.reading.values.currencies import currency_of
 from ledger.reading.vocabulary import squashed
 
 TOTAL_ROW, TEXT_ROW, BLANK_ROW = "total row", "not a payment", "blank row"
+SMALL_FILE_ROWS = 10_000
+LAST_ROWS = 5  # only here can a dated row whose payee is "Total" be a total
 _TOTAL_STEMS = sorted(word for word in TOTAL_WORDS if not any(o != word and o in word for o in TOTAL_WORDS))
 _DATE_AND_MONEY = re.compile(r"(?=.*\d[-/.]\w{1,3}[-/.]\d\d)(?=.*(?<![\d./])\d[\d,]*[.,]\d\d(?![\d./]))")
 
@@ -45,7 +47,7 @@ class Sorting:
     unreadable: list[tuple[int, str]] = field(default_factory=list)
     totals: list[Row] = field(default_factory=list)
     texts: list[Row] = field(default_factory=list)  # headings, titles and footers
-    next_header: int | None = None  # where a table with other columns starts
+    other_headers: list[int] = field(default_factory=list)  # where tables with other columns start
 
 
 def sort_rows(cells: Cells) -> Sorting:
@@ -54,21 +56,27 @@ def sort_rows(cells: Cells) -> Sorting:
     sorter = _Sorter(cells)
     for (number, texts), typed in zip(text_rows(raw), unusual.iter_rows(named=True), strict=True):
         sorter.take(Row(number, texts, typed))
-        if sorter.sorting.next_header:
-            break
     return sorter.sorting
+
+
+def has_date_and_money(text: str) -> bool:
+    return bool(_DATE_AND_MONEY.match(text[:500]))
+
+
+def _mentions_total(field: str) -> pl.Expr:
+    return pl.col(field).str.contains_any(_TOTAL_STEMS, ascii_case_insensitive=True).fill_null(False)
 
 
 def _surroundings(cells: Cells) -> pl.DataFrame:
     """Marks the rows that need a closer look, and gives each what it needs to know of its neighbours."""
     frame, amount = cells.frame, pl.col("amount")
-    labelled = [
-        pl.col(name) for name in ("payee", "vendor", "document", "reference") if name in frame.columns
-    ]
-    mentions = [
-        text.str.contains_any(_TOTAL_STEMS, ascii_case_insensitive=True).fill_null(False) for text in labelled
-    ]
-    unusual = amount.is_null() | ~pl.col("has_party") | pl.any_horizontal(False, *mentions)
+    mentions = [_mentions_total(name) for name in ("document", "reference") if name in frame.columns]
+    if "payee" in frame.columns and frame.tail(LAST_ROWS).select(_mentions_total("payee").any()).item():
+        mentions.append(_mentions_total("payee"))
+    unusual = amount.is_null() | pl.any_horizontal(False, *mentions)
+    # Where headings name the suppliers, no row has one, and only a small file can have each looked at.
+    if frame["has_party"].any() or frame.height < SMALL_FILE_ROWS:
+        unusual |= ~pl.col("has_party")
     if cells.identity:
         unusual |= ~pl.col("is_identified")
     else:
@@ -123,8 +131,10 @@ class _Sorter:
         if self._repeats_header(row):
             return "repeated header"
         if is_header(row.cells):
-            self.sorting.next_header = row.number
+            self.sorting.other_headers.append(row.number)
             return "header"
+        if any(squashed(text) in ("void", "voided") for text in row.filled):
+            return "void, with no amount"
         if _pattern(row.cells) not in self.furniture and (problem := self._unreadable(row)):
             self.sorting.unreadable.append(
                 (row.number, f"looks like a payment, but {problem}. It was left out.")
@@ -147,6 +157,8 @@ class _Sorter:
         written = row.typed["amount_text"]
         full = len(row.filled) >= self.cells.usual_size - 1 and len(row.filled) > 1
         dated = row.is_identified and self.cells.is_dated and len(row.filled) > 1
+        # A printout's undated lines are addresses and details, which run across its columns.
+        full = full and not (self.cells.is_dated and self.cells.table.grid.is_printed)
         placed = dated or (row.has_party and (full or (written and re.search(r"\d", written))))
         if self._label(row) == "plain" and not (dated and row.has_party):
             return None
@@ -156,7 +168,7 @@ class _Sorter:
             return "it has no amount"
         if self._is_cut(row):
             return "it is cut short"
-        return "its cells are not in their columns" if _DATE_AND_MONEY.match(row.text[:500]) else None
+        return "its cells are not in their columns" if has_date_and_money(row.text) else None
 
     def _is_cut(self, row: Row) -> bool:
         """Whether the file stops in a row that begins as payments do."""
@@ -195,15 +207,18 @@ class _Sorter:
         if label is None:
             if row.has_party or not sparse:
                 return False
-            if row.is_identified:
-                return added > 1 and not words
+            if row.is_identified or row.typed.get("document") or row.typed.get("reference"):
+                return added > 1 and is_last and not words
             bare = not words and self.cells.usual_size > 2
             return added > 1 or (bare and bool(added or is_last or self.sorting.totals))
         in_name = any(total_label(row.typed.get(name) or "") for name in ("payee", "description"))
+        if row.is_identified and label == "plain" and not in_name:
+            return bool(added) or not row.has_party
         if row.is_identified:
-            return bool(added) and label == "plain" and (not in_name or (added > 1 and sparse and is_last))
+            return label == "plain" and added > 1 and sparse and is_last
         if label == "plain":
-            return sparse or bool(added) or is_last or not in_name or len(row.text.split()) > 3
+            lacks_more = sparse or bool(self.cells.identity) or len(row.text.split()) > 3
+            return lacks_more or bool(added) or is_last or not in_name
         return (sparse and not in_name) or (added > 1 and (sparse or is_last)) or (sparse and bool(added))
 
 

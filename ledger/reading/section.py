@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from ledger.frame import PAYMENT_SCHEMA, conform
-from ledger.reading import grouping, ragged
+from ledger.reading import breakdowns, headings, pivots, ragged
 from ledger.reading import payments as steps
 from ledger.reading.cells import Cells, any_filled, typed_cells
 from ledger.reading.columns import ask, choose_columns, guess_payee, is_doubtful_vendor
@@ -13,10 +13,11 @@ from ledger.reading.controls import printed_controls
 from ledger.reading.fields import DATE_FIELDS, FIELD_LABELS, MONEY_FIELDS, weakened_checks
 from ledger.reading.findings import LISTED_ROWS, Findings, quoted
 from ledger.reading.grid import Grid
-from ledger.reading.header import Table, find_table
+from ledger.reading.header import Table, find_table, headers_below
 from ledger.reading.profile import columns_of
 from ledger.reading.report import ReadError, Reading, ReadOptions, Skipped
-from ledger.reading.rows import BLANK_ROW, Sorting, sort_rows
+from ledger.reading.rows import BLANK_ROW, Sorting, has_date_and_money, sort_rows
+from ledger.reading.totals import total_label
 from ledger.reading.values.dates import means_no_date
 
 
@@ -24,11 +25,11 @@ class NoPayments(ReadError):
     """A table that is understood, and holds nothing."""
 
 
-class AnotherHeader(Exception):
-    """The grid holds a second table, with other columns, from this row on."""
+class OtherHeaders(Exception):
+    """The grid holds further tables, with other columns, that start on these rows."""
 
-    def __init__(self, row: int) -> None:
-        self.row = row
+    def __init__(self, rows: list[int]) -> None:
+        self.rows = rows
 
 
 def read_section(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) -> Reading:
@@ -40,7 +41,12 @@ def read_section(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
         )
     if not table.headers or (not table.header and table.body.height < 2):
         raise ReadError("No table of payments was found. A register needs a header row with rows below it.")
-    cells, sorting, rows, findings = _payment_rows(table, options, findings)
+    try:
+        cells, sorting, rows, findings = _payment_rows(table, options, findings)
+    except ReadError:
+        if below := headers_below(table):
+            raise OtherHeaders(below) from None
+        raise
     rows = _without_broken_rows(rows, cells, sorting, findings)
     if rows.is_empty():
         cause = " ".join(findings.warnings[:1]) or "It holds only headings and totals."
@@ -52,6 +58,7 @@ def read_section(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
     )
     rows = steps.with_status(steps.in_minor_units(rows, findings), cells)
     _warn_of_scale(cells, findings)
+    _warn_of_rows_above(table, findings)
     present = [field for field in FIELD_LABELS if field in rows.columns and rows[field].count()]
     payments = conform(rows, PAYMENT_SCHEMA)
     above = [Skipped(row, "above the header" if any(texts) else BLANK_ROW) for row, texts in table.preamble]
@@ -82,8 +89,8 @@ def _payment_rows(
         found = Findings(list(findings.warnings), list(findings.questions), list(findings.notes))
         cells = typed_cells(table, columns, chosen, options, found)
         sorting = sort_rows(cells)
-        if sorting.next_header:
-            raise AnotherHeader(sorting.next_header)
+        if sorting.other_headers:
+            raise OtherHeaders(sorting.other_headers)
         return cells, sorting, found
 
     doubtful = "vendor" in chosen and "vendor" not in options.columns and is_doubtful_vendor(chosen["vendor"])
@@ -91,24 +98,27 @@ def _payment_rows(
         vendor = chosen.pop("vendor", None)
         cells, sorting, found = attempt()
         if (rows := _grouped_rows(cells, sorting, found)) is not None:
-            return cells, sorting, grouping.fill_down(rows, cells, found), found
+            return cells, sorting, pivots.fill_down(rows, cells, sorting, found), found
         if vendor:
             chosen["vendor"] = vendor
             ask(findings, "vendor", "No column is headed as the payee or the vendor number.", vendor, columns)
         else:
             guess_payee(chosen, columns, findings)
     cells, sorting, found = attempt()
-    rows = grouping.without_details(grouping.inherit_from_parents(cells, sorting), sorting)
-    rows = grouping.without_bare_subtotals(rows, sorting)
-    return cells, sorting, grouping.fill_down(rows, cells, found), found
+    rows = breakdowns.without_details(headings.inherit_from_parents(cells, sorting), sorting)
+    rows = breakdowns.without_bare_subtotals(rows, sorting)
+    return cells, sorting, pivots.fill_down(rows, cells, sorting, found), found
 
 
 def _grouped_rows(cells: Cells, sorting: Sorting, findings: Findings) -> pl.DataFrame | None:
-    headings, confirmed = grouping.supplier_headings(cells, sorting)
+    suppliers, confirmed = headings.supplier_headings(cells, sorting)
     rows = cells.frame.filter(~pl.col("row").is_in(list(sorting.skipped)))
-    if headings.is_empty() or rows.is_empty() or (rows["row"] < headings["row"][0]).sum() * 2 > rows.height:
+    if suppliers.is_empty() or rows.is_empty() or (rows["row"] < suppliers["row"][0]).sum() * 2 > rows.height:
         return None
-    rows = grouping.under_headings(rows, headings, sorting)
+    unknown = [column for column in cells.columns if column.text and not column.meanings]
+    if not confirmed and any(column.is_names for column in unknown):  # a likelier place for payees
+        return None
+    rows = headings.under_headings(rows, suppliers, sorting)
     example = quoted(rows["payee"][-1] or rows["vendor"][-1])
     message = (
         f"There is no payee column, so payees were taken from the headings above the rows, such as {example}."
@@ -127,6 +137,8 @@ def _without_broken_rows(
         lost = dict.fromkeys(
             rows.filter(~pl.col("has_party") & ~known)["row"], "it has an amount and no payee"
         )
+    for row in set(ragged.shifted_rows(cells.table, cells.chosen)) - sorting.skipped.keys():
+        lost[row] = "its cells are not in their columns"
     last = cells.frame["row"][-1]
     if last not in sorting.skipped and ragged.has_cut_amount(cells.table, cells.chosen):
         lost[last] = "it is cut short, so its amount may not be whole"
@@ -169,6 +181,16 @@ def _warn_of_scale(cells: Cells, findings: Findings) -> None:
         findings.warnings.append(
             f"The header {quoted(header)} suggests a unit. Amounts were read as they stand."
         )
+
+
+def _warn_of_rows_above(table: Table, findings: Findings) -> None:
+    rows = [row for row, texts in table.preamble if sum(map(bool, texts)) > 2 and _seems_payment(texts)]
+    problem = "looks like a payment, but stands above the header. It was left out."
+    findings.warn_each([(row, problem) for row in rows], "above the header that look like payments")
+
+
+def _seems_payment(texts: list[str]) -> bool:
+    return has_date_and_money("  ".join(texts)) and not any(map(total_label, texts))
 
 
 def _with_cells(payments: pl.DataFrame, table: Table) -> pl.DataFrame:

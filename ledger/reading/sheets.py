@@ -8,7 +8,7 @@ import polars as pl
 from ledger.reading.findings import quoted
 from ledger.reading.grid import CELLS, Grid
 from ledger.reading.report import Question, ReadError, Reading, ReadOptions, Skipped
-from ledger.reading.section import AnotherHeader, NoPayments, read_section
+from ledger.reading.section import NoPayments, OtherHeaders, read_section
 
 ALL_SHEETS = "*"
 LISTED_BLANK_TAIL = 100  # a spreadsheet may save a million empty rows below the table
@@ -85,8 +85,10 @@ def _read_tables(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
         part = waiting.pop()
         try:
             readings.append(read_section(part, options, name, keep_cells))
-        except AnotherHeader as found:
-            waiting += [part.between(found.row), part.between(0, found.row)]
+        except OtherHeaders as found:
+            waiting += reversed(
+                [part.between(*ends) for ends in zip([0, *found.rows], [*found.rows, None], strict=True)]
+            )
         except ReadError as error:
             failures.append((part, error))
     if not readings:
@@ -101,14 +103,22 @@ def _read_tables(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
     others += [part.frame["row"].to_list() for part, error in failures if not isinstance(error, NoPayments)]
     whole = _combined(kept)
     accounted = {*whole.payments["row"], *(entry.row for entry in whole.skipped)}
+    header_row = max((row for row in range(kept[0].payments["row"][0]) if row not in accounted), default=0)
     rest = [Skipped(row, "another table, or its header") for row in grid.frame["row"] if row not in accounted]
     warnings = [
         f"Rows {rows[0]} to {rows[-1]} are a table with other columns, and were not read." for rows in others
     ]
+    if any(control.what == "total" and control.agrees for control in whole.controls):
+        whole, warnings = (
+            replace(whole, notes=whole.notes + warnings),
+            [],
+        )  # the total shows that none is missing
     if len({reading.layout for reading in kept}) > 1:
         starts = ", ".join(str(reading.payments["row"][0]) for reading in kept[1:11])
         warnings.append(f"The columns change above row {starts}. Each part was read by its own header.")
-    skipped = sorted([*whole.skipped, *rest[1:]], key=lambda entry: entry.row)
+    skipped = sorted(
+        [*whole.skipped, *(entry for entry in rest if entry.row != header_row)], key=lambda entry: entry.row
+    )
     return replace(whole, skipped=skipped, warnings=whole.warnings + warnings)
 
 

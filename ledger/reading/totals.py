@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 from ledger.reading.values.amounts import any_amount
@@ -15,6 +16,7 @@ _STATED = re.compile(r"([^\W\d][^\d$£€(-]*?)[\s:=.]*([-($£€]*\s?\d(?:[\d.,
 Label = Literal["plain", "loose"]
 
 
+@lru_cache(maxsize=4096)
 def total_label(text: str, group: str | None = None) -> Label | None:
     """A plain label can only be a total's. A loose one, such as "Total Glazing", may be a supplier's name."""
     words = [word for word in plain_words(text) if not word.isdigit()]
@@ -24,7 +26,7 @@ def total_label(text: str, group: str | None = None) -> Label | None:
     names_group = bool(group) and rest == [
         w for w in plain_words(group or "") if not w.isdigit() and w not in TOTAL_WORDS
     ]
-    if names_group and plain_words(text) == plain_words(group or ""):
+    if rest and names_group and plain_words(text) == plain_words(group or ""):
         return "loose"
     introduces = words[0] in TOTAL_WORDS and words[1:2] in (["for"], ["fur"], ["pour"], ["voor"], ["para"])
     return "plain" if names_group or introduces or _BESIDE_TOTAL.issuperset(rest) else "loose"
@@ -46,18 +48,16 @@ def is_carried(text: str) -> bool:
 def stated_counts(lines: Iterable[str]) -> list[int]:
     """Counts such as "Payments listed 14", "Number of checks: 3" and "12 records"."""
     counts = []
-    for line in lines:
-        pairs = [
-            (label, figure) for label, figure in _STATED.findall(line[:300]) if not re.search("[$£€]", figure)
-        ]
+    for line in (line[:300] for line in lines):
+        pairs = [match.groups() for match in _STATED.finditer(line) if not _is_in_title(match)]
         if leading := re.fullmatch(r"\W*(\d[\d,]*) (\w+(?: listed| printed| selected)?)\W*", line):
             pairs.append((leading[2], leading[1]))
         for label, figure in pairs:
-            words = set() if re.search("[<>≥]", label) else set(plain_words(label))
+            words = set(plain_words(label))
             is_count = (
                 words & (_COUNTED | {"count", "anzahl", "aantal"}) and words <= _COUNTED | _BESIDE_COUNT
             )
-            if is_count and re.fullmatch(r"\d{1,3}(?:[,. ]?\d{3})*", figure) and not _runs_on(line, figure):
+            if is_count and re.fullmatch(r"\d{1,3}(?:[,. ]?\d{3})*", figure):
                 counts.append(int(re.sub(r"\D", "", figure)))
     return counts
 
@@ -74,11 +74,11 @@ def stated_totals(lines: Iterable[str], mark: str) -> list[int]:
     ]
 
 
-def _runs_on(line: str, figure: str) -> bool:
-    """Whether a figure is part of a title, as in "Payments 2024" or "Invoices 1 to 30 June"."""
-    after = line.rpartition(figure)[2]
-    is_year = re.fullmatch(r"(19|20)\d\d", figure) and not re.search(r"(?i):|count|listed|number", line)
-    return bool(
-        is_year
-        or (after.strip(" .*") and not re.match(r"(?i)[\s,;*]+(grand|total|amount|\W?\d+[.,])", after))
+def _is_in_title(stated: re.Match[str]) -> bool:
+    """Whether a figure is part of a title: Payments 2024, Payments > 500, Invoices 1 to 30 June."""
+    after = stated.string[stated.end() :]
+    is_year = re.fullmatch(r"(19|20)\d\d", stated[2]) and not re.search(
+        r"(?i):|count|listed|number", stated[0]
     )
+    runs_on = after.strip(" .*") and not re.match(r"(?i)\s\s|[\s,;*]+(grand|total|amount|\W?\d+[.,])", after)
+    return bool(is_year or runs_on or re.search("[<>≥]", stated[1]))

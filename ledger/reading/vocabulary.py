@@ -18,6 +18,9 @@ SHORTEST_RESPELLED = 6
 DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 _FILLER = frozenset(DATA["filler"].split())
 _QUALIFIERS = frozenset(DATA["qualifiers"].split())
+_TAX = r"(?: \w+){0,2} (?:vat|tax|gst)\b"
+_WITHOUT_TAX = re.compile(rf"\b(?:ex|excl?|exclud\w+|exclusive|net of|without|before|less){_TAX}")
+_WITH_TAX = re.compile(rf"\b(?:incl?|includ\w+|inclusive|with|plus){_TAX}")
 
 
 def _names() -> dict[frozenset[str], dict[str, float]]:
@@ -60,6 +63,7 @@ def header_words(header: str) -> frozenset[str]:
         return frozenset({"amount"})
     bare = re.sub(r"#|№|\b[nN]\.?[°º]", " number ", bare).replace("%", " percent ")
     tokens = plain_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))
+    tokens = _WITH_TAX.sub("gross", _WITHOUT_TAX.sub("net", " ".join(tokens))).split()
     words: list[str] = []
     while tokens:
         size = next((n for n in (4, 3, 2) if n <= len(tokens) and "".join(tokens[:n]) in _WORDS), 1)

@@ -1,5 +1,6 @@
 """Turns a file into grids of text, telling its format by content."""
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,7 +52,7 @@ def _by_content(path: Path, scratch: Path) -> list[Grid]:
         return [read_pdf(path)]
     if start.startswith(_PICTURES):
         raise ReadError("This is a picture, which cannot be read. Export the register as CSV or Excel.")
-    if start.startswith(_OTHER_ARCHIVES):
+    if start.startswith(_OTHER_ARCHIVES) or start[257:262] == b"ustar":
         raise ReadError("This kind of archive cannot be opened. Unpack it first, or use zip or gzip.")
     return _read_text(path, scratch)
 
@@ -63,6 +64,8 @@ def _read_text(path: Path, scratch: Path) -> list[Grid]:
 
         if grids := read_markup(text):
             return grids
+    if re.match(r'\s*\[?\s*\{\s*"', text.head):
+        raise ReadError("This is JSON, which cannot be read. Export the register as CSV or xlsx.")
     dialect = sniff(text.head)
     if not (dialect and dialect.has_header) and (grid := grid_of_print(lines_of_text(text), "printout")):
         return [grid]

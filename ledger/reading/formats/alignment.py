@@ -10,7 +10,6 @@ from ledger.reading.vocabulary import is_known
 
 SPACE = 1.4  # a wider gap than this is more than one space
 STRAYS = 0.1  # the share of lines that may run across a gutter
-SAMPLED_LINES = 1_500
 
 
 class Word(NamedTuple):
@@ -52,7 +51,6 @@ def phrases(line: Line) -> Line:
 
 class Columns:
     def __init__(self, header: Sequence[Line], data: Sequence[Line]) -> None:
-        data = data[:: len(data) // SAMPLED_LINES + 1]
         edge, count = Counter(round(line[-1].end) for line in data).most_common(1)[0]
         # Where nearly all lines end together, one that ends elsewhere was pushed along by a long name.
         self.edge = edge if count >= 0.6 * len(data) else None
@@ -66,7 +64,8 @@ class Columns:
         return 0 if self.edge is None else round(line[-1].end) - self.edge
 
     def nearest(self, word: Word) -> int:
-        return max(range(len(self.spans)), key=lambda index: self.spans[index].overlap(word))
+        overlaps = [span.overlap(word) for span in self.spans]
+        return overlaps.index(max(overlaps))
 
     def cells(self, line: Line) -> list[str]:
         straight, before = self._straightened(line)

@@ -132,30 +132,36 @@ def _read_regular(text: Text, dialect: Dialect) -> pl.DataFrame | None:
     except pl.exceptions.PolarsError:
         return None
     frame = numbered(cells, start + 1)
-    one_line_each = frame.height == text.lines - start
-    if not one_line_each and _may_swallow_rows(frame, dialect):
+    last_lines = _last_lines(frame, text, dialect)
+    if last_lines is None:
         return None
     if frame[cell(width - 1)].has_nulls():
-        frame = _with_lengths(frame, text, dialect)
+        frame = _with_lengths(frame, last_lines, text, dialect)
     return pl.concat([frame_of(top[:start], delimited=True), frame], how="diagonal") if start else frame
 
 
-def _may_swallow_rows(frame: pl.DataFrame, dialect: Dialect) -> bool:
-    broken = CELLS.str.contains("\n", literal=True)
+def _last_lines(frame: pl.DataFrame, text: Text, dialect: Dialect) -> pl.Series | None:
+    """The line on which each row ends; None if a line is lost, or a quoted cell may have swallowed rows."""
+    if frame["row"][-1] == text.lines:
+        return frame["row"]
+    breaks = CELLS.str.count_matches("\n", literal=True)
     crowded = CELLS.str.count_matches(dialect.separator, literal=True) >= dialect.width - 1
-    return bool(frame.select(pl.any_horizontal(broken & crowded).any()).item())
+    lines, suspect = frame.select(
+        lines=pl.col("row") + pl.sum_horizontal(breaks).cum_sum(),
+        suspect=pl.any_horizontal((breaks > 0) & crowded),
+    )
+    return lines if lines[-1] == text.lines and not suspect.any() else None
 
 
-def _with_lengths(frame: pl.DataFrame, text: Text, dialect: Dialect) -> pl.DataFrame:
+def _with_lengths(frame: pl.DataFrame, last_lines: pl.Series, text: Text, dialect: Dialect) -> pl.DataFrame:
     """Polars reads a missing field and an empty one alike, so count the fields on the lines themselves."""
-    lines = pl.read_lines(text.path, glob=False).to_series()
-    first = frame["row"][0] - 1
-    last_line = pl.col("row") - 1
-    if len(lines) - first != frame.height:
-        breaks = pl.sum_horizontal(CELLS.str.count_matches("\n", literal=True))
-        last_line = pl.when(breaks == 0).then(last_line + breaks.cum_sum())
-    short = frame.select("row", line=pl.when(pl.col(cell(dialect.width - 1)).is_null()).then(last_line))
-    short = short.filter(pl.col("line") < len(lines))
-    bare = lines.gather(short["line"]).str.replace_all('"[^"]*"', "")
-    counts = bare.str.count_matches(dialect.separator, literal=True).cast(pl.Int32) + 1
-    return frame.with_columns(frame["length"].scatter(short["row"] - 1 - first, counts))
+    one_line = (last_lines - frame["row"]).diff().fill_null(0) == 0
+    positions = (frame[cell(dialect.width - 1)].is_null() & one_line).arg_true()
+    bare = pl.col("line").str.replace_all('"[^"]*"', "")
+    counts = (
+        pl.scan_lines(text.path, row_index_name="number", row_index_offset=1, glob=False)
+        .filter(pl.col("number").cast(pl.Int64).is_in(last_lines.gather(positions).implode()))
+        .select(bare.str.count_matches(dialect.separator, literal=True).cast(pl.Int32) + 1)
+        .collect(engine="streaming")
+    )
+    return frame.with_columns(frame["length"].scatter(positions, counts.to_series()))

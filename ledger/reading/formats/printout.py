@@ -15,8 +15,11 @@ from ledger.reading.values.amounts import any_amount, is_plainly_money
 from ledger.reading.values.dates import is_plainly_date
 from ledger.reading.vocabulary import header_score, plain_words
 
+SAMPLED_LINES = 1_500
 Heading = tuple[tuple[Word, ...], ...]  # a header's one or two lines
-_DATE = re.compile(r"\b\d{1,4}[-/. ](?:\d\d?|[^\W\d]{3,9})[-/. ]\d{2,4}\b|\b[A-Za-z]{3,9} \d\d?, \d{4}")
+_DATE = re.compile(
+    r"\b\d{1,4}([-/.])\w{1,4}\1\d{2,4}\b|\b\d\d? [^\W\d]{3,9} \d{2,4}\b|\b[A-Za-z]{3,9} \d\d?, \d{4}"
+)
 
 
 def lines_of_text(text: Text) -> Iterator[Line]:
@@ -42,7 +45,10 @@ def grid_of_print(source: Iterable[Line], kind: str) -> Grid | None:
             data.setdefault(heading, []).append(line)
     if not data:
         return None
-    layouts = {heading: Columns([list(line) for line in heading], rows) for heading, rows in data.items()}
+    layouts = {
+        heading: Columns([list(line) for line in heading], _main_lines(rows))
+        for heading, rows in data.items()
+    }
 
     def cells(position: int) -> list[str]:
         line, columns = lines[position], layouts.get(under[position])
@@ -129,8 +135,19 @@ def _words(line: Line) -> list[str]:
     return plain_words(" ".join(_texts(line)))
 
 
+def _main_lines(lines: list[Line]) -> list[Line]:
+    """Indented details below each payment would blur its columns, and they have no date."""
+    lines = lines[:: len(lines) // SAMPLED_LINES + 1]
+    dated = list(filter(_is_dated, lines))
+    return dated if len(dated) * 5 >= len(lines) else lines
+
+
+def _is_dated(line: Line) -> bool:
+    return any(is_plainly_date(match[0]) for match in _DATE.finditer(" ".join(_texts(line))))
+
+
 def _is_full(line: Line, heading: Heading) -> bool:
-    dated = any(is_plainly_date(match[0]) for match in _DATE.finditer(" ".join(_texts(line))))
+    dated = _is_dated(line)
     return len(phrases(line)) >= len(phrases(list(heading[-1]))) - dated * 2 and len(phrases(line)) > 2
 
 

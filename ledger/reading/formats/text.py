@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ledger.reading import limits
@@ -33,7 +34,9 @@ _CODE_PAGES += ["cp932", "gb18030", "cp949", "cp950"]
 _ONE_CELL = re.compile(r'"((?:[^"]|"")*+)"\s*')
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
 # Under Windows-1252, other code pages show as long runs of accents, or as symbols inside words.
-_NOT_WESTERN = re.compile(rb"[\x80-\xff]{3}|[A-Za-z][\x81\x8d\x8f\x90\x9d\x84\x9c\x9f\xa5\xb3\xb9\xbf][a-z]")
+_NOT_WESTERN = re.compile(
+    rb"[\x80-\x9f\xa1-\xff]{3}|[A-Za-z][\x81\x8d\x8f\x90\x9d\x84\x9c\x9f\xa5\xb3\xb9\xbf][a-z]"
+)
 
 
 def _as_western(error: UnicodeError) -> tuple[str, int]:
@@ -119,7 +122,8 @@ def _survey(path: Path) -> Text | None:
         if b"\0" in piece or (b"\r" in piece and re.search(rb"\r[^\n]", piece)) or piece.endswith(b"\x1a"):
             return None
         try:
-            decoder.decode(piece, final=len(piece) < limits.MAX_LINE_BYTES)
+            if not (piece.isascii() and last[-1:].isascii()):
+                decoder.decode(piece, final=len(piece) < limits.MAX_LINE_BYTES)
         except UnicodeDecodeError:
             return None
         _check_line_length(piece, b"\n" in piece, lines)
@@ -145,7 +149,8 @@ def _narrow_encoding(path: Path) -> str:
     telling: list[bytes] = []
     for piece in _pieces(path):
         if not piece.isascii():
-            telling += re.findall(rb"[^\r\n,;\t]{0,60}?[\x80-\xff][^\r\n,;\t]{0,60}", piece[:HEAD_BYTES])
+            found = islice(re.finditer(rb"[\x80-\xff][^\r\n,;\t]{0,200}", piece), 500)
+            telling += [piece[max(0, match.start() - 1) : match.end()] for match in found]
         if len(telling) > 500:
             break
     cells = set(telling)

@@ -15,6 +15,8 @@ from ledger.reading.grid import Grid, frame_of
 from ledger.reading.report import ReadError
 
 _FILLED_CELL = re.compile(rb'\br="([A-Z]{1,3})(\d+)"[^>/]*>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^>]*)>")
+_ODS_REPEAT = re.compile(rb"-repeated=.(\d{1,12})")
 _LOCKED = "This workbook is encrypted. Open it with its password and save a copy without one."
 _DAMAGED = "The file is damaged, or is not a workbook. Open it in a spreadsheet and save it as xlsx or CSV."
 
@@ -72,6 +74,7 @@ def _checked_kind(path: Path) -> str:
         if "content.xml" in names:
             if b"encryption-data" in archive.read("META-INF/manifest.xml"):
                 raise ReadError(_LOCKED)
+            _check_repeats(archive)
             return "ods"
         for name in names:
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
@@ -87,8 +90,29 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
                 letters = max({letters for letters, _ in cells}, key=lambda text: (len(text), text))
                 columns = max(columns, sum((code - 64) * 26**n for n, code in enumerate(reversed(letters))))
                 rows = max(rows, int(cells[-1][1]))
-                limits.check_shape(rows, columns)
-                limits.check(rows * columns, limits.MAX_SHEET_CELLS, "cells in one sheet", "Save it as CSV.")
+                _check_sheet(rows, columns)
+
+
+def _check_repeats(archive: zipfile.ZipFile) -> None:
+    """OpenDocument writes a run of equal rows or cells once, with a count."""
+    rows = columns = widest = 0
+    with archive.open("content.xml") as content:
+        while piece := content.read(2**22):
+            for kind, attributes in _ODS_TAG.findall(piece):
+                repeated = _ODS_REPEAT.search(attributes)
+                count = int(repeated[1]) if repeated else 1
+                if kind == b"-cell":
+                    columns += count
+                    if b"value" in attributes:
+                        widest = max(widest, columns)
+                        _check_sheet(rows, widest)
+                else:
+                    rows, columns = rows + count if kind else 0, 0
+
+
+def _check_sheet(rows: int, columns: int) -> None:
+    limits.check_shape(rows, columns)
+    limits.check(rows * columns, limits.MAX_SHEET_CELLS, "cells in one sheet", "Save it as CSV.")
 
 
 def _read_early_excel(path: Path) -> list[Grid]:

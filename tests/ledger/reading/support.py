@@ -64,7 +64,8 @@ def ods(rows, tail=""):
             return f'<table:table-cell office:value-type="date" office:date-value="{value}"/>'
         if isinstance(value, float):
             return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
-        return f'<table:table-cell office:value-type="string"><text:p>{escape(value)}</text:p></table:table-cell>'
+        text = f"<text:p>{escape(value)}</text:p>"
+        return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
 
     body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
     table = f'<table:table table:name="Payments">{body}{tail}</table:table>'

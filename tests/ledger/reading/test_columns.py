@@ -13,16 +13,21 @@ ROW = "7001;2025-03-04;V12;Alder Paper Ltd;664120;2025-02-20;Parks;1843.17"
         "Document;Payment date;Vendor;Payee;Invoice;Invoice date;Cost centre;Amount",
         "CHECKNO;CHECKDATE;VENDORID;VENDORNAME;INVNUM;INVDATE;DEPT;AMT",
         "Check #;Date Paid;Vendor #;Paid To;Invoice #;Inv. Dt;Cost Center;Amount Paid ($)",
-        "voucher_number;ap_payment_date;vendor_number;vendor_name;document_number;document_date;agency_code;amt",
+        "voucher_number;ap_payment_date;vendor_number;vendor_name;document_number;"
+        "document_date;agency_code;amt",
         "Transaction Ref;Date of Payment;Creditor Code;Benificiary Name;Supplier Invoice No;Invoice Date;"
         "Expenses Area;Amount in Sterling",
         "TransNo;PaymentDate;SupplierID;Suplier;Your Ref;InvoiceDate;ServiceArea;Net Amount Â£",
-        "Belegnummer;Zahlungsdatum;Kreditorennummer;Lieferantenname;Rechnungs-Nr.;Rechnungsdatum;Kostenstelle;Bruttobetrag",
-        "N° de pièce;Date de règlement;Code fournisseur;Raison sociale;N° facture;Date de facture;Centre de coût;Montant TTC",
+        "Belegnummer;Zahlungsdatum;Kreditorennummer;Lieferantenname;Rechnungs-Nr.;"
+        "Rechnungsdatum;Kostenstelle;Bruttobetrag",
+        "N° de pièce;Date de règlement;Code fournisseur;Raison sociale;N° facture;"
+        "Date de facture;Centre de coût;Montant TTC",
         "Nº documento;Fecha de pago;Código proveedor;Nombre del proveedor;Número de factura;Fecha factura;"
         "Centro de coste;Importe total",
-        "Documento;Data de pagamento;Cód. fornecedor;Favorecido;Nota fiscal;Data de emissão;Centro de custo;Valor pago (R$)",
-        "Boekstuknummer;Betaaldatum;Crediteurnummer;Naam leverancier;Factuurnummer;Factuurdatum;Kostenplaats;Bedrag incl. BTW",
+        "Documento;Data de pagamento;Cód. fornecedor;Favorecido;Nota fiscal;Data de emissão;"
+        "Centro de custo;Valor pago (R$)",
+        "Boekstuknummer;Betaaldatum;Crediteurnummer;Naam leverancier;Factuurnummer;"
+        "Factuurdatum;Kostenplaats;Bedrag incl. BTW",
     ],
 )
 def test_the_usual_names_are_known(read, header):
@@ -41,6 +46,7 @@ def test_the_usual_names_are_known(read, header):
         ("Discount Amount,Balance,Amount Paid,Invoice Amount", "2.00,0.00,98.00,100.00", "Amount Paid"),
         ("Expenditure Type,Expenditure,Contract Value", "Rent,100.00,9000.00", "Expenditure"),
         ("Amount (excluding VAT) £,Budget", "100.00,9000.00", "Amount (excluding VAT) £"),
+        ("Amount inc. irrecoverable VAT,VAT", "100.00,3.00", "Amount inc. irrecoverable VAT"),
         ("Sum of Amount,Quantity", "100.00,3", "Sum of Amount"),
     ],
 )

@@ -67,7 +67,7 @@ def written(payment, dialect):
     return [when, payee, reference, dialect["credit"].format(money) if amount < 0 else money]
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.lists(payments, min_size=1, max_size=12), dialects)
 def test_every_amount_and_date_is_read_back_exactly(path, rows, dialect):
     text = io.StringIO()

@@ -1,6 +1,7 @@
 import gzip
 import io
 import random
+import tarfile
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 from ledger.reading import ReadError, limits, read_register, read_vendors, unpack
+from ledger.reading.formats import archives
 from ledger.reading.formats.delimited import LARGE_LINES
 from tests.ledger.reading.support import (
     CSV,
@@ -165,6 +167,10 @@ def encrypted_zip():
     return bytes(data)
 
 
+REPEATED_ROW = (
+    '<table:table-row table:number-rows-repeated="900000"><table:table-cell office:value-type="float" '
+    'table:number-columns-repeated="100" office:value="1"/></table:table-row>'
+)
 BAD_FILES = {
     "empty": (b"", "is empty"),
     "spaces": (b" \n\n", "is empty"),
@@ -190,6 +196,9 @@ BAD_FILES = {
     "longer cell": (f"{CSV}2025-03-06,{'x' * 200_000},1,1.00\n".encode(), "Row 4 has a cell over the limit"),
     "endless line": (CSV.encode() + b"x" * 2**22, "Line 4 is over the limit"),
     "wide": (f"{HEADER}{',x' * 1000}\n2025-03-06,Elm,1,1.00\n".encode(), "1,000 columns"),
+    "repeated cell": (ods(ROWS, REPEATED_ROW), "cells in one sheet"),
+    "tar": (gzip.compress(tarfile.TarInfo("march.csv").tobuf() + CSV.encode()), "Unpack it first"),
+    "json": (b'[{"payee": "Finch", "amount": 1}]', "JSON"),
     "far-off cell": (xlsx({"A": [["x"]]}, at=(1_000_000, 900)), "limit of"),
 }
 
@@ -215,6 +224,12 @@ def test_limits_hold_for_each_format(read, monkeypatch, limit, form, cause):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(ReadError, match=cause):
         read(FILES[form])
+
+
+def test_a_file_that_unpacks_out_of_all_proportion_is_refused(read, monkeypatch):
+    monkeypatch.setattr(archives, "SMALL_ENOUGH", 1000)
+    with pytest.raises(ReadError, match="packs so tightly"):
+        read(gzip.compress(b"," * 1_000_000))
 
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):

@@ -130,3 +130,20 @@ def test_a_text_pdf_is_read_across_pages(read, form):
 
 def test_a_scanned_page_among_text_pages_is_a_warning(read):
     assert read(pdf([PAGES[0], [], PAGES[1]])).warnings[0].endswith("not read: 2.")
+
+
+def test_details_indented_below_each_cheque_do_not_blur_the_columns(read):
+    reading = read("""
+        Check No   Date         Vendor                          Amount
+        70011      03/14/2025   FINCH GLASS                     350.50
+                       Inv 48213 Panes             100.00
+                       Inv 48300 Fitting           250.50
+        70012      03/14/2025   ALDER PAPER                   $  75.00
+                       Inv A-17 Paper               75.00
+        Total checks: 2                                         425.50
+    """)
+    assert values(reading, "payee", "amount") == [("FINCH GLASS", 35050), ("ALDER PAPER", 7500)]
+    assert (controls(reading), reading.in_doubt) == (
+        [("count", "2", "2"), ("total", "425.50", "425.50")],
+        False,
+    )

@@ -120,75 +120,6 @@ def test_typed_figures_are_reconciled(read):
         read(CSV, expected_total="lots")
 
 
-def test_continuation_lines_take_the_date_and_document_above(read):
-    reading = read("""
-        Date,Supplier,Transaction number,Amount,Invoice
-        2025-03-04,Finch Glass,7001,10.00,A1
-        ,Finch Glass,,10.00,A1
-        ,Finch Glass,,20.00,
-        2025-03-04,Alder Paper,7002,5.00,B1
-    """)
-    assert values(reading, "document", "reference") == [
-        ("7001", "A1"),
-        ("7001", "A1"),
-        ("7001", None),
-        ("7002", "B1"),
-    ]
-    assert values(reading, "paid_on") == [date(2025, 3, 4)] * 4
-
-
-def test_a_supplier_printed_once_is_filled_down(read):
-    reading = read("""
-        Supplier,Date,Invoice,Amount
-        Finch Glass,2025-03-04,1,10.00
-        ,2025-03-05,2,10.00
-        ,2025-03-06,,20.00
-        Finch Glass Total,,,40.00
-        Alder Paper,2025-03-04,9,5.00
-    """)
-    assert values(reading, "payee", "reference") == [
-        ("Finch Glass", "1"),
-        ("Finch Glass", "2"),
-        ("Finch Glass", None),
-        ("Alder Paper", "9"),
-    ]
-    assert not reading.in_doubt
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
-        [
-            "2025-03-04,Finch,1,1.00",
-            "2025-03-05,Finch,2,2.00",
-            ",Finch,,3.00",
-            "2025-03-06,Elm,3,4.00",
-            ",Elm,,4.00",
-        ],
-        [",Finch,,3.00", "2025-03-04,,1,1.00", "2025-03-05,,2,2.00", ",Elm,,4.00", "2025-03-06,,3,4.00"],
-    ],
-    ids=["below", "above"],
-)
-def test_a_suppliers_sum_with_no_label_is_not_a_payment(read, rows):
-    reading = read("\n".join([HEADER, *rows, ""]))
-    assert values(reading, "payee", "amount") == [("Finch", 100), ("Finch", 200), ("Elm", 400)]
-
-
-def test_cells_that_are_merely_blank_stay_blank(read):
-    reading = read("""
-        Document,Payment date,Payee,Vendor,Invoice,Amount
-        7400,2025-05-02,Quill Hardware,V19,20733,612.73
-        C551,2025-05-06,Quill Hardware,,,612.73
-        C552,,Quill Hardware,,,40.00
-        C553,,,,,41.00
-        C554,2025-05-07,,,,42.00
-    """)
-    assert values(reading, "vendor", "reference")[1:] == [(None, None)] * 4
-    assert values(reading, "paid_on")[2:4] == [None, None]
-    assert values(reading, "payee")[3:] == [None, None]
-    assert "Row 5 has no payee" in reading.warnings[0]
-
-
 def test_a_short_row_with_payee_and_amount_is_a_payment_with_a_warning(read):
     reading = read(
         "Supplier,Amount,Date,Invoice\nFinch,1.00,2025-03-04,7\nElm,3.00,2025-03-04,8\nAlder,2.00\n"
@@ -241,3 +172,30 @@ def test_many_flawed_rows_give_few_warnings(read):
     reading = read(CSV + "2025-03-06,Elm,9,1.00\n2025-03-06,Elm,9,?\n" * 50)
     assert (len(reading.skipped), len(reading.warnings)) == (50, 11)
     assert reading.warnings[-1].endswith(": 40.")
+
+
+def test_unquoted_thousands_on_most_rows_are_joined_again(read):
+    reading = read("Supplier,Amount,Invoice\nFinch,1,200.00,7\nElm,2,200.00,8\nOak,20.00,9\n")
+    assert values(reading, "reference", "amount") == [("7", 120000), ("8", 220000), ("9", 2000)]
+
+
+def test_a_row_that_has_slipped_sideways_is_not_believed(read):
+    reading = read(
+        f"{HEADER},Note\n" + "2025-03-04,Finch,1001,12.50,\n" * 3 + "2025-03-05,Elm,Oak,1002,99.00\n"
+    )
+    assert values(reading, "amount") == [1250] * 3
+    assert reading.warnings == ["Row 5 was left out: its cells are not in their columns."]
+
+
+def test_a_payment_above_the_header_is_a_warning(read):
+    assert "Row 1 looks like a payment" in read(f"2025-03-01,Elm,9,1.00\n{CSV}").warnings[0]
+
+
+def test_a_summary_table_above_the_payments_is_left_out(read):
+    assert values(read(f"Fund,Amount\nGeneral,1842.87\n\n{CSV}")) == PAYMENTS
+
+
+def test_each_currency_may_have_its_own_total(read):
+    rows = ["2025-03-01,Elm,EUR,1.00", "2025-03-01,Oak,USD,2.00", "2025-03-01,Elm,EUR,4.00"]
+    reading = read("\n".join(["Date,Supplier,Currency,Amount", *rows, ",Total,EUR,5.00", ",Total,USD,2.00"]))
+    assert (values(reading, "amount"), reading.in_doubt) == ([100, 200, 400], False)

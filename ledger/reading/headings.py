@@ -1,0 +1,108 @@
+"""Suppliers that a report names once, in a heading above their rows."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from ledger.reading.cells import Cells, any_filled
+from ledger.reading.fields import INHERITED, PARTY
+from ledger.reading.rows import TEXT_ROW, Sorting
+from ledger.reading.totals import total_label
+from ledger.reading.vocabulary import is_known, meanings, squashed
+
+HEADING_ROW = "heading for the rows below"
+_CODE_THEN_NAME = re.compile(r"(\S*\d\S*)(?:\s+[-–:]\s+|\s{2,})(\D.*)|(\d{4,})\s+(\D.*)")
+
+
+def supplier_headings(cells: Cells, sorting: Sorting) -> tuple[pl.DataFrame, bool]:
+    """The supplier that each heading names, by row, and whether the file confirms that they are suppliers."""
+    above = [(number, [text for text in texts if text]) for number, texts in cells.table.preamble]
+    below = [(row.number, row.filled) for row in sorting.texts]
+    headings = _labelled([*above, *below])
+    confirmed = bool(headings)
+    if not headings:
+        headings = [
+            (row.number, *_code_and_name(row.text))
+            for row in sorting.texts
+            if sorting.skipped[row.number] == TEXT_ROW
+            and len(row.filled) <= 2
+            and re.search(r"[^\W\d]", row.text)
+        ]
+        titles = " ".join(text for _, texts in above for text in texts)
+        labels = " ".join(squashed(row.text) for row in sorting.totals)
+        named = sum(squashed(name or "") in labels for _, _, name in headings[:50])
+        confirmed = named * 2 > len(headings[:50]) or bool(
+            re.search(r"(?i)by (vendor|supplier|payee)", titles)
+        )
+    schema = {"row": pl.Int64, "vendor": pl.String, "payee": pl.String}
+    return pl.DataFrame(headings, schema=schema, orient="row"), confirmed
+
+
+def _labelled(lines: Sequence[tuple[int, list[str]]]) -> list[tuple[int, str | None, str | None]]:
+    """Headings such as "Vendor: 1043  Name: Finch Glass", on one line or on neighbouring ones."""
+    headings: list[tuple[int, str | None, str | None]] = []
+    for number, texts in lines:
+        found = _labelled_values(texts)
+        if not found:
+            continue
+        vendor, payee = found.get("vendor"), found.get("payee")
+        if headings and number - headings[-1][0] <= 4 and not vendor and not headings[-1][2]:
+            vendor = headings.pop()[1]
+        headings.append((number, vendor, payee))
+    return headings
+
+
+def _labelled_values(texts: list[str]) -> dict[str, str]:
+    parts = [part.strip() for text in texts for part in re.split(r":\s*|\s{2,}", text) if part.strip()]
+    if len(parts) == 1 and (spaced := re.fullmatch(r"(\w+) (\S*\d\S*(?: .*)?|(?<=Name ).*)", parts[0])):
+        parts = list(spaced.groups())
+    found: dict[str, str] = {}
+    for position, label in enumerate(parts[:-1]):
+        fields = (
+            meanings(label).keys() & set(PARTY) if is_known(label) and squashed(label) != "company" else set()
+        )
+        if fields and not total_label(label):
+            value = parts[position + 1]
+            code, name = _code_and_name(value)
+            if "vendor" in fields and " " not in value and (fields == {"vendor"} or re.search(r"\d", value)):
+                code, following = value, parts[position + 2 : position + 3]
+                name = following[0] if following and not is_known(following[0]) else ""
+            found = {key: text for key, text in (("vendor", code), ("payee", name)) if text} | found
+    return found
+
+
+def _code_and_name(text: str) -> tuple[str | None, str]:
+    text = re.sub(r"(?i)\W*\bcont(inued|'d|d)\W*$", "", text)
+    match = _CODE_THEN_NAME.fullmatch(text)
+    return (match[1] or match[3], match[2] or match[4]) if match else (None, text)
+
+
+def under_headings(payments: pl.DataFrame, headings: pl.DataFrame, sorting: Sorting) -> pl.DataFrame:
+    """Give each payment the supplier of the heading above it."""
+    payments = payments.drop(PARTY, strict=False).join_asof(headings.with_columns(heading="row"), on="row")
+    for number in payments["heading"].drop_nulls().unique():
+        if number in sorting.skipped:
+            sorting.skipped[number] = HEADING_ROW
+    return payments.drop("heading").with_columns(has_party=any_filled(list(PARTY)))
+
+
+def inherit_from_parents(cells: Cells, sorting: Sorting) -> pl.DataFrame:
+    """Where a row with a payee and no amount is followed by rows with amounts and no payee, it heads them."""
+    frame, party, priced = cells.frame, pl.col("has_party"), pl.col("amount").is_not_null()
+    kept = ~pl.col("row").is_in(list(sorting.skipped))
+    payments = frame.filter(kept) if sorting.skipped else frame
+    if payments["has_party"].all():
+        return payments
+    candidates = [row for row, why in sorting.skipped.items() if why in (TEXT_ROW, "it has no amount")]
+    frame = frame.filter(kept | (party & pl.col("row").is_in(candidates)))
+    heads = ~priced & ~party.shift(-1).fill_null(True)
+    parents = set(frame.filter(heads)["row"])
+    if len(parents) * 2 <= payments["has_party"].sum():
+        return payments
+    sorting.skipped.update(dict.fromkeys(parents, HEADING_ROW))
+    sorting.unreadable = [problem for problem in sorting.unreadable if problem[0] not in parents]
+    group = party.cum_sum()
+    fields = [pl.col(field) for field in INHERITED if field in frame.columns]
+    frame = frame.with_columns(field.fill_null(field.first().over(group)) for field in fields)
+    return frame.with_columns(has_party=group > 0).filter(priced)
