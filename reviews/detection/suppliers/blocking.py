@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,19 +85,23 @@ def _sharing_a_rare_word(names: Sequence[Name]) -> Indices:
     def combined(bits: list[int]) -> NDArray[np.uint64]:
         return np.bitwise_or.reduceat(np.array(bits, np.uint64)[coded], starts)
 
-    # The low half of a mask is for first letters, and the high half for first and second together.
-    firsts = [1 << ord(word[0]) % 32 for word in numbers]
-    seconds = [1 << 32 + (ord(word[0]) * 11 + ord(word[:2][-1])) % 32 for word in numbers]
-    offered = combined(firsts) | combined(seconds)
-    needed = combined(
-        [
-            0 if word in OPTIONAL else first if _CONTRACTION.fullmatch(word) else first | second
-            for word, first, second in zip(numbers, firsts, seconds, strict=True)
-        ]
-    )
     pairs = _within_blocks(coded, np.repeat(np.arange(len(names)), counts))
+    a_in_b = b_in_a = np.ones(len(pairs), bool)
     a, b = pairs.T
-    return pairs[(needed[a] & ~offered[b] == 0) | (needed[b] & ~offered[a] == 0)]
+    # A bit for each word's first letter, and then for its first three, which a contraction does not keep.
+    for length in (1, 3):
+        bits = [1 << crc32(word[:length].encode(errors="replace")) % 61 for word in numbers]
+        free = (
+            word in OPTIONAL or len(word) < length or (length > 1 and _CONTRACTION.fullmatch(word))
+            for word in numbers
+        )
+        lacking, needed = (
+            ~combined(bits),
+            combined([0 if skip else bit for bit, skip in zip(bits, free, strict=True)]),
+        )
+        a_in_b = a_in_b & (needed[a] & lacking[b] == 0)
+        b_in_a = b_in_a & (needed[b] & lacking[a] == 0)
+    return pairs[a_in_b | b_in_a]
 
 
 def _sharing_an_outline(names: Sequence[Name]) -> Indices:

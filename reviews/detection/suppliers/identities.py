@@ -118,7 +118,9 @@ def _families(names: list[tuple[Name, int]]) -> list[list[int]]:
     """The rows of each name, grouped by the first word that is the name's own."""
     families: dict[str, list[int]] = {}
     for name, rows in names:
-        head = next((word for word in name.words if word not in COMMON and len(word) > 1), name.key)
+        head = next(
+            (word for word in name.words if word not in COMMON and len(word) > 1 and word.isalpha()), name.key
+        )
         known = [word for word in name.words if word in families]
         if not known and len(families) < 10:
             known = [other for other in families if fuzz.ratio(head, other) >= 80]

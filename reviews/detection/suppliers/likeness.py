@@ -17,6 +17,7 @@ _DOUBT = 0.8
 _APART = 0.5
 _CUT = 0.9
 _SHORTEST_CUT = 15
+_SHORTEST_SLIP = 7  # shorter names lie one letter from too many others
 _KEPT = {Match.SHORTENED: 0.92, Match.SLIP: 0.9, Match.INITIAL: 0.8, Match.DOUBTFUL: 0.7}
 
 
@@ -93,6 +94,8 @@ def _judge(found: Alignment, extra: list[str], rarity: Rarity) -> tuple[Kind, fl
         return Kind.LONGER, _DOUBT
     if Match.DOUBTFUL in matches or (Match.INITIAL in matches and len(found.shared) < 2):
         return Kind.DOUBTFUL, _DOUBT
+    if Match.SLIP in matches and not found.shared and _length(found) < _SHORTEST_SLIP:
+        return Kind.DOUBTFUL, _DOUBT
     if extra:
         public = not PUBLIC_BODIES.isdisjoint(found.shared) and "SCHOOL" not in found.shared
         sure = _has_own_word(found, rarity) and not public and len(found.shared) > 1
@@ -102,6 +105,10 @@ def _judge(found: Alignment, extra: list[str], rarity: Rarity) -> tuple[Kind, fl
     if Match.SLIP in matches:
         return Kind.SLIP, 0.97
     return (Kind.SHORTENED if matches else Kind.SAME), 0.98
+
+
+def _length(found: Alignment) -> int:
+    return sum(max(len(a), len(b)) for _, a, b in found.inexact)
 
 
 def _initials_mislead(found: Alignment, extra: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Deciding which identities are one supplier: people's word first, then proof, names and lesser signs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, islice, product
 
@@ -16,9 +16,11 @@ from reviews.detection.suppliers.spellings import group_spellings
 # A tax id, account or address that more records share is an agent's, a group's or a dummy.
 _MOST_SHARING = 6
 _MOST_COMPARED = 8
+_MEMBERS_SEEN = 100
 _KEPT_APART = 0.5
 _DETAIL_WORDS = {"tax_id": "tax id", "bank_account": "bank account", "address": "address"}
 
+Bearer = tuple[Identity, list[Name]]  # with its spellings of one standard name
 BilledAlike = Callable[[Mapping[str, int], set[tuple[int, int]]], set[tuple[int, int]]]
 
 
@@ -68,8 +70,11 @@ class Linker:
         return True
 
     def _likeness(self, a: Identity, b: Identity) -> tuple[Likeness, str]:
-        """The closest of their names, and a sentence about them."""
-        pairs = product(islice(a.names, _MOST_COMPARED), islice(b.names, _MOST_COMPARED))
+        return self._closest(a.names, b.names)
+
+    def _closest(self, a: Iterable[Name], b: Iterable[Name]) -> tuple[Likeness, str]:
+        """The likeness of the closest two names, and a sentence about them."""
+        pairs = product(islice(a, _MOST_COMPARED), islice(b, _MOST_COMPARED))
         compared = [(compare(x, y, self.rarity), x.text, y.text) for x, y in pairs]
         if not compared:
             return Likeness(0.0, Kind.DIFFERENT), ""
@@ -113,31 +118,26 @@ class Linker:
         return unproven
 
     def _link_by_name(self) -> None:
-        bearers: dict[str, list[Identity]] = defaultdict(list)
+        bearers: dict[str, dict[str, Bearer]] = defaultdict(dict)
         standard = self._spellings.standard
         for identity in self._identities:
-            for key in {standard.get(name.key, name.key) for name in identity.names}:
-                bearers[key].append(identity)
-        shared = [(key, found) for key, found in bearers.items() if len(found) > 1]
+            for name in identity.names:
+                found = bearers[standard.get(name.key, name.key)]
+                found.setdefault(identity.key, (identity, []))[1].append(name)
+        shared = [(key, list(found.values())) for key, found in bearers.items() if len(found) > 1]
         # A record with two names can be linked by only one: its main one, unless many names extend that.
         extended = Counter(found.lesser.key for found in self._spellings.resemblances)
-        shared.sort(key=lambda item: (extended[item[0]] > 2, -self._least_share(*item), item[0]))
-        for key, found in shared:
-            firsts = found[:1]
-            for identity in found[1:]:
-                if not any(self._join_namesake(first, identity, key) for first in firsts[:_MOST_COMPARED]):
-                    firsts.append(identity)
+        shared.sort(key=lambda item: (extended[item[0]] > 2, -min(map(_share_of_rows, item[1])), item[0]))
+        for key, namesakes in shared:
+            firsts = namesakes[:1]
+            for bearer in namesakes[1:]:
+                if not any(self._join_namesake(first, bearer, key) for first in firsts[:_MOST_COMPARED]):
+                    firsts.append(bearer)
 
-    def _spelt(self, identity: Identity, key: str) -> list[Name]:
-        """Its spellings of one standard name."""
-        return [name for name in identity.names if self._spellings.standard.get(name.key, name.key) == key]
-
-    def _least_share(self, key: str, bearers: list[Identity]) -> float:
-        return min(sum(one.names[name] for name in self._spelt(one, key)) / one.rows for one in bearers)
-
-    def _join_namesake(self, a: Identity, b: Identity, key: str) -> bool:
-        likeness, why = self._likeness(a, b)
-        vague = any(all(map(self.rarity.is_vague, self._spelt(one, key))) for one in (a, b))
+    def _join_namesake(self, first: Bearer, second: Bearer, key: str) -> bool:
+        (a, names_a), (b, names_b) = first, second
+        likeness, why = self._closest(names_a, names_b)
+        vague = any(all(map(self.rarity.is_vague, names)) for names in (names_a, names_b))
         if vague and a.coded and b.coded:
             self._doubts.append(
                 Finding(a, b, NEAR, f"{why}, but the name is cut short before it says whose it is")
@@ -202,9 +202,19 @@ class Linker:
 
     def _all_alike(self, a: Identity, b: Identity) -> bool:
         """A weak link must hold between the groups' main records too, or it would be a chain."""
-        mains = [max(self.groups.of(one).members[:100], key=lambda member: member.rows) for one in (a, b)]
-        longest = [max(self.groups.of(one).members[:100], key=lambda m: len(m.label or "")) for one in (a, b)]
+        mains = [
+            max(self.groups.of(one).members[:_MEMBERS_SEEN], key=lambda member: member.rows) for one in (a, b)
+        ]
+        longest = [
+            max(self.groups.of(one).members[:_MEMBERS_SEEN], key=lambda m: len(m.label or ""))
+            for one in (a, b)
+        ]
         return all(self._likeness(x, y)[0].score >= NEAR for x, y in (mains, longest))
+
+
+def _share_of_rows(bearer: Bearer) -> float:
+    identity, names = bearer
+    return sum(identity.names[name] for name in names) / identity.rows
 
 
 def _keys(a: Identity, b: Identity) -> tuple[str, str]:

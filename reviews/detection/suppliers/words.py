@@ -32,7 +32,7 @@ def match_words(a: str, b: str, rarity: Rarity, place: bool) -> Match | None:
     """How two unequal words match, if they do. `place` says that they may name a town or district."""
     short, long = (a, b) if (len(a), a) < (len(b), b) else (b, a)
     edits = OSA.distance(short, long, score_cutoff=2)
-    if (edits > 1 and a[0] != b[0]) or a.isdigit() or b.isdigit() or (is_marker(a) and is_marker(b)):
+    if (edits > 1 and a[0] != b[0]) or a.isdigit() or b.isdigit() or _marks_differ(a, b):
         return None
     if any(a in kind and b in kind for kind in (TITLES, PUBLIC_BODIES)):
         return None
@@ -45,6 +45,11 @@ def match_words(a: str, b: str, rarity: Rarity, place: bool) -> Match | None:
     if edits == 2 and len(short) >= 8:
         return Match.SLIP if (a in COMMON) != (b in COMMON) else Match.DOUBTFUL
     return None
+
+
+def _marks_differ(a: str, b: str) -> bool:
+    same_number = len(a) > 5 and _DIGIT.findall(a) == _DIGIT.findall(b) and a not in MARKERS
+    return is_marker(a) and is_marker(b) and not same_number
 
 
 def _one_edit(short: str, long: str, rarity: Rarity, place: bool) -> Match | None:

@@ -34,6 +34,7 @@ ONE_SUPPLIER = [
     ("Guild of Quill Makers (GQM)", "The Guild of Quill Makers"),
     ("Alderby VFD", "Alderby Volunteer Fire Department"),
     ("Harbor Homes II LP", "Harbor Homes 2"),
+    ("4Quillmakers", "4Quilmakers"),
     ("City of Alderbrook", "City of Aldrebrook"),
 ]
 
@@ -63,6 +64,8 @@ SEPARATE = [
 MAYBE = [
     ("Tolliver Signs", "Tolliver Signs Alderby"),
     ("P Lindqvist", "Petra Lindqvist"),
+    ("Quenta Ltd", "Quinta Ltd"),
+    ("Vorco Ltd", "Orco"),
     ("Larsby, Odile", "Lorsby, Odile"),
     ("Guild of Quill Makers and Printers", "GQMP"),
 ]
