@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from reviews.detection.catalogue import REASONS
 from reviews.llm.calls import NoAnswerError
 from reviews.llm.prompt import Prompt
 
@@ -58,7 +59,9 @@ def read_reply(text: str, prompt: Prompt) -> list[Proposed]:
         reason, why = (
             value if isinstance(value := pair.get(name), str) else "" for name in ("reason", "why")
         )
-        distinct.setdefault(frozenset((a, b)), Proposed(a, b, reason, why))
+        distinct.setdefault(
+            frozenset((a, b)), Proposed(a, b, reason if reason in REASONS else "unknown", why)
+        )
     return list(distinct.values())
 
 
