@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 from allauth.account.decorators import reauthentication_required
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount import app_settings
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialAccount
 from allauth.socialaccount.providers.openid_connect import views as openid
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
@@ -26,8 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 def provider() -> dict[str, Any] | None:
-    apps = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]
-    return apps[0] if apps else None
+    return next(iter(app_settings.PROVIDERS["openid_connect"]["APPS"]), None)
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):

@@ -81,7 +81,13 @@ class PairView(MemberView):
     def get_queryset(self) -> QuerySet[Pair]:
         # Prefetched, so that sorting the queue never joins it to millions of payments.
         sides = Payment.objects.select_related("vendor", "register").defer("register__report")
-        related = [Prefetch("a", sides), Prefetch("b", sides), "assignee", "decision__by", "decision__pair"]
+        related: list[Any] = [
+            Prefetch("a", sides),
+            Prefetch("b", sides),
+            "assignee",
+            "decision__by",
+            "decision__pair",
+        ]
         return Pair.objects.of(self.actor.organisation).best_first().prefetch_related(*related)
 
 

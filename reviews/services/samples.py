@@ -2,11 +2,10 @@
 
 import hashlib
 import heapq
-from collections.abc import Iterable
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from ledger.models import Organisation, Permission
@@ -18,6 +17,7 @@ from reviews.services.actors import Actor
 
 ACTION = "audit.sampled"
 LARGEST = 200
+Drawn = TypeVar("Drawn", Pair, SetAside)
 
 
 def draw(
@@ -29,14 +29,16 @@ def draw(
     period = (Q(paid_on__gte=date_from) if date_from else Q()) & (Q(paid_on__lte=date_to) if date_to else Q())
     rejected = Pair.objects.of(organisation).filter(period, state=Pair.State.REJECTED)
     set_aside = SetAside.objects.filter(period, run=current_run(organisation) or 0)
-    found: dict[str, Any] = {}
-    for kind, population in {"rejected": rejected, "set_aside": set_aside}.items():
-        chosen = _lowest(seed, size, population.values_list("pk", "a", "b").iterator())
-        rows = population.select_related(*(["decision__by"] if kind == "rejected" else [])).in_bulk(chosen)
-        found |= {
-            kind: [_noted(rows[pk]) for pk in chosen if pk in rows],
-            f"{kind}_in_all": population.count(),
-        }
+    found: dict[str, Any] = {
+        "rejected": [
+            _rejection(pair) for pair in _drawn(rejected.select_related("decision__by"), seed, size)
+        ],
+        "rejected_in_all": rejected.count(),
+        "set_aside": [
+            _facts(one) | {"reason": one.veto, "note": one.why} for one in _drawn(set_aside, seed, size)
+        ],
+        "set_aside_in_all": set_aside.count(),
+    }
     with audit.writing(organisation):
         audit.record(actor, ACTION, seed=seed, size=size, date_from=date_from, date_to=date_to, **found)
         return audit.events_of(organisation)[0]
@@ -49,28 +51,33 @@ def load(organisation: Organisation, sequence: int) -> AuditEvent:
     return event
 
 
-def _lowest(seed: str, size: int, population: Iterable[tuple[int, int, int]]) -> list[int]:
+def _drawn(population: QuerySet[Drawn], seed: str, size: int) -> list[Drawn]:
     # Ranked by their payments' ids, which outlast reruns, so anybody can repeat the draw.
-    ranked = ((hashlib.sha256(f"{seed}:{a}:{b}".encode()).digest(), pk) for pk, a, b in population)
-    return [pk for _, pk in heapq.nsmallest(size, ranked)]
+    ids = population.values_list("pk", "a", "b").iterator()
+    lowest = heapq.nsmallest(
+        size, ((hashlib.sha256(f"{seed}:{a}:{b}".encode()).digest(), pk) for pk, a, b in ids)
+    )
+    rows = population.in_bulk([pk for _, pk in lowest])
+    return [rows[pk] for _, pk in lowest if pk in rows]
 
 
-def _noted(drawn: Pair | SetAside) -> dict[str, Any]:
-    noted = {
+def _rejection(pair: Pair) -> dict[str, Any]:
+    step = pair.decision
+    assert step is not None
+    return _facts(pair) | {
+        "pair": pair.pk,
+        "reason": step.rejection_reason,
+        "note": step.note,
+        "by": step.by.username,
+    }
+
+
+def _facts(drawn: Pair | SetAside) -> dict[str, Any]:
+    return {
         "a": drawn.a_id,
         "b": drawn.b_id,
         "payee": drawn.payee,
         "paid_on": drawn.paid_on,
         "amount": decimal_string(drawn.b_amount, drawn.currency),
         "currency": drawn.currency,
-    }
-    if isinstance(drawn, SetAside):
-        return noted | {"reason": drawn.veto, "note": drawn.why}
-    assert drawn.decision is not None
-    step = drawn.decision
-    return noted | {
-        "pair": drawn.pk,
-        "reason": step.rejection_reason,
-        "note": step.note,
-        "by": step.by.username,
     }

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from django.core.files.base import ContentFile
 
 from reviews.models import Rule
-from reviews.services import discussion, invitations, rules, samples, tokens
+from reviews.services import discussion, invitations, proposed_runs, recoveries, rules, samples, tokens
 
 
 def _admins_token(team):
@@ -31,6 +31,20 @@ def _sample(team):
     return samples.draw(team.auditor, "7", 5).sequence
 
 
+def _recovery(team):
+    """On the last pair, with a contact and a suggested credit."""
+    team.decide(team.pairs(state="open")[-1])
+    recovery = team.organisation.recoveries.get(payee="QUILL HARDWARE INC")
+    recoveries.record(team.reviewer, recovery.pk, recoveries.Step("contact"))
+    team.load("7500,2025-04-01,QUILL HARDWARE INC,V902,CN204177,2025-04-01,Parks,-60.00")
+    return recovery.pk
+
+
+def _proposed_run(team):
+    run = team.load(",2025-04-08,Wren Joinery,V33,5590,2025-03-30,Parks,412.50", kind="proposed")
+    return proposed_runs.sign_off(team.manager, run.pk).register.pk
+
+
 # Each gives the id. The first pair stays open; use the others for things that need a verdict.
 THINGS = {
     "wrong_secret": lambda team: "not-a-secret",
@@ -45,4 +59,10 @@ THINGS = {
     "invitation": lambda team: invitations.invite(team.admin, "Ines Varga", "reviewer")[0].pk,
     "admins_token": _admins_token,
     "sample": _sample,
+    "recovery": _recovery,
+    "entry": lambda team: team.organisation.recoveries.get().entries.get().pk,
+    "suggestion": lambda team: team.organisation.recoveries.get().suggestions.get().pk,
+    "proposed_run": _proposed_run,
+    "first_day": lambda team: "2025-03-01",
+    "last_day": lambda team: "2025-03-31",
 }

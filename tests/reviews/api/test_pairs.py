@@ -115,6 +115,7 @@ def test_payments_are_filtered_and_paged(team, api, pair):
     rest = auditor.client.get(first["next"]).json()
     assert [each["row"] for each in first["results"] + rest["results"]] == list(range(2, 9))
     assert rest["next"] is None
+    assert auditor.get("payments/", cursor="cD14").status_code == 404  # p=x
 
 
 LISTS = ["registers/", "payments/", "runs/", "pairs/", "decisions/", "audit-events/"]
