@@ -1,10 +1,10 @@
 """Everything that the page of one pair shows."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count
 from django.http import Http404
 
 from ledger.models import Permission
@@ -86,7 +86,7 @@ def _rest_of_group(actor: Actor, pair: Pair) -> dict[str, Any]:
 def _others_of_supplier(actor: Actor, pair: Pair) -> str:
     """Such as "2 open, 1 rejected": how its other pairs went is often the quickest guide."""
     others = Pair.objects.of(actor.organisation).filter(supplier=pair.supplier).exclude(group=pair.group)
-    counts = dict(others.values_list("state").annotate(size=Count("*"))) if pair.supplier else {}
+    counts = Counter(others.values_list("state", flat=True) if pair.supplier else ())
     shown = State.OPEN, State.WAITING, State.CONFIRMED, State.REJECTED
     return ", ".join(f"{counts[state]:,} {state}" for state in shown if state in counts)
 

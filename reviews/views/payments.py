@@ -25,7 +25,8 @@ def payments(request: MemberRequest) -> HttpResponse:
     ids, more = payment_search.search(organisation, form.cleaned_data) if searched else ([], False)
     page = page_of(request, ids)
     own = Payment.objects.live().filter(organisation=organisation).select_related("vendor")
-    found = own.prefetch_related("register").in_bulk(list(page))
+    # These ids are the organisation's already. Saying so again makes SQLite scan all its payments.
+    found = Payment.objects.select_related("vendor").prefetch_related("register").in_bulk(list(page))
     sides = Pair.objects.filter(Q(a__in=found) | Q(b__in=found)).exclude(state=Pair.State.RETIRED)
     pair_of = {side: pk for pk, *both in sides.values_list("pk", "a", "b") for side in both}
     by_people = Pair.objects.of(organisation).filter(source__in=[Pair.Source.MANUAL, Pair.Source.PROMOTED])
@@ -34,7 +35,7 @@ def payments(request: MemberRequest) -> HttpResponse:
         "searched": searched,
         "more": more,
         "page": page,
-        "rows": [(found[pk], pair_of.get(pk)) for pk in page if pk in found],
+        "rows": [(found[pk], pair_of.get(pk)) for pk in page],
         "chosen": own.filter(pk=payment_id(request.GET.get("a")) or 0).first(),
         "misses": None if searched else by_people.count(),
     }

@@ -27,13 +27,15 @@ _REFUSALS_SHOWN = 5
 @member_view(get=Permission.READ)
 def queue(request: MemberRequest) -> HttpResponse:
     organisation, worklist = request.actor.organisation, Worklist(request.actor, request.GET)
-    page = page_of(request, worklist.pairs.values_list("pk", flat=True))
+    totals = worklist.totals()
+    page = page_of(request, range(sum(total["count"] for total in totals)))  # counted once, with the totals
+    ids = worklist.pairs.values_list("pk", flat=True)[max(page.start_index() - 1, 0) : page.end_index()]
     lists, parked_exposure = tabs(request.actor)
     context = {
         "worklist": worklist,
         "page": page,
-        "groups": queue_page.grouped(organisation, list(page)),
-        "totals": worklist.totals(),
+        "groups": queue_page.grouped(organisation, list(ids)),
+        "totals": totals,
         "tabs": lists,
         "current_tab": next((name for name, tab in lists.items() if worklist.shows(tab.filters)), ""),
         "parked_exposure": parked_exposure,

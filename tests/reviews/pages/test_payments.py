@@ -1,0 +1,75 @@
+from ledger.models import Payment
+from reviews.queries import payment_search
+from reviews.services import registers
+from tests.reviews.review_rows import MONTHLY, joined
+from tests.team import THREE_PAIRS
+
+CREDIT = "7500,2025-04-02,Wren Joinery,V33,CN-1,2025-03-30,Parks,-880.00"
+
+
+def documents(team, query):
+    response = team.client(team.auditor).get(f"{team.url('payments')}?{query}")
+    return " ".join(payment.document for payment, _ in response.context["rows"])
+
+
+def test_a_search_finds_the_organisations_live_payments_latest_first(team, outsiders):
+    first = team.load(joined(THREE_PAIRS, CREDIT))
+    registers.withdraw(team.manager, team.load(MONTHLY).pk, "Wrong file")
+    outsiders.load(THREE_PAIRS)
+    expected = {
+        "payee=glass finch": "7120 7001",
+        "payee=v902": "7401 7003",  # and the record linked to it
+        "payee=teal": "",
+        "reference=66-41": "7388",
+        "payee=alder&reference=6641": "7388 7002",
+        "amount=880": "7500 7004",
+        "amount=4,075.63&date_from=2025-03-05": "7120",
+        f"register={first.pk}&date_to=2025-03-04": "7001 7002 7003 7004",
+        "supplier=%23V33": "7500 7004",
+        "date_from=2025-01-01": "",
+        "reference=--": "",
+        "amount=lots": "",
+        "payee=%00&a=99999999999999999999999": "",
+    }
+
+    assert {query: documents(team, query) for query in expected} == expected
+
+
+def test_a_search_that_is_cut_short_says_so(team, monkeypatch):
+    team.load(MONTHLY)
+    monkeypatch.setattr(payment_search, "MOST_FOUND", 2)
+
+    assert documents(team, "payee=teal") == "9003 9002"
+    assert (
+        "Too many payments match" in team.client(team.reviewer).get(f"{team.url('payments')}?payee=teal").text
+    )
+
+
+def test_two_payments_are_paired_from_their_comparison_and_counted_as_a_miss(team):
+    team.load(THREE_PAIRS)
+    client = team.client(team.reviewer)
+    a, b = Payment.objects.filter(document__in=["7003", "7004"])
+    url = f"{team.url('compare')}?a={a.pk}&b={b.pk}"
+    assert "Pair them" in client.get(url).text
+    assert "Pair them" not in team.client(team.auditor).get(url).text
+
+    response = client.post(url, follow=True)
+
+    assert response.context["pair"].source == "manual" and "Paired by hand" in response.text
+    assert "1 pair</a> that DupPay missed" in client.get(team.url("payments")).text
+    assert "These two are already" in client.get(url).text
+
+
+def test_set_aside_candidates_are_browsed_by_veto_and_promoted(team):
+    client = team.client(team.reviewer)
+    assert "Nothing is set aside" in client.get(team.url("set_aside")).text
+    team.load(MONTHLY)
+
+    listing = client.get(f"{team.url('set_aside')}?veto=regular_schedule")
+    candidate = listing.context["page"][0]
+    url = f"{team.url('compare')}?a={candidate.a_id}&b={candidate.b_id}"
+
+    assert "Promote to the queue" in client.get(url).text
+    assert client.post(url, follow=True).context["pair"].source == "promoted"
+    assert client.get(team.url("set_aside")).text.count("Now a pair") == 1
+    assert not client.get(f"{team.url('set_aside')}?veto=voided").context["page"]
