@@ -10,10 +10,10 @@ if TYPE_CHECKING:
         combine,
         detect,
         detect_part,
-        detect_touching,
         part_count,
         split,
     )
+    from reviews.detection.incremental import detect_touching
     from reviews.detection.listings import count_listed_twice
     from reviews.detection.proposals import recheck
     from reviews.detection.survey import Survey
@@ -26,7 +26,12 @@ __all__ = [
     "detect_touching", "part_count", "recheck", "split",
 ]  # fmt: skip
 
-_ELSEWHERE = {"recheck": "proposals", "count_listed_twice": "listings", "Survey": "survey"}
+_ELSEWHERE = {
+    "recheck": "proposals",
+    "count_listed_twice": "listings",
+    "Survey": "survey",
+    "detect_touching": "incremental",
+}
 
 
 def __getattr__(name: str) -> Any:

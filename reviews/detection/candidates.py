@@ -25,11 +25,18 @@ _GAP = (col("day_y") - col("day_x")).abs()
 _PAID_APART = (_GAP > 0).fill_null(True)
 
 
-def within_suppliers(units: pl.DataFrame, sums: pl.DataFrame) -> pl.DataFrame:
+def within_suppliers(
+    units: pl.DataFrame, sums: pl.DataFrame, amounts: pl.Series | None = None
+) -> pl.DataFrame:
+    """`amounts` limits the search to the units with those amount keys."""
+    pairs = _search(units if amounts is None else units.filter(among("amount_key", amounts)))
+    return _of_distinct_invoices(pl.concat([pairs, sums.select(x="full", y="part")]), units)
+
+
+def _search(units: pl.DataFrame) -> pl.DataFrame:
     found = [
         units.select(x="twin", y="unit").drop_nulls(),
         units.select(x="doubles", y="unit").drop_nulls(),
-        sums.select(x="full", y="part"),
         *_other_amounts(units),
     ]
     columns = [
@@ -52,11 +59,13 @@ def within_suppliers(units: pl.DataFrame, sums: pl.DataFrame) -> pl.DataFrame:
         found += [alike, _with_later_copies(alike, units), _one_invoice_date(referenced)]
     if referenced.height < same_amounts.height:
         found.append(_no_reference(same_amounts))
-    return _of_distinct_invoices(pl.concat(found), units)
+    return pl.concat(found)
 
 
 def _of_distinct_invoices(pairs: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
     """Drop repeats, pairs within an invoice, and pairs of lines whose invoices match as wholes."""
+    if pairs.is_empty():
+        return pairs
     pairs = pairs.select(x=pl.min_horizontal("x", "y"), y=pl.max_horizontal("x", "y")).unique()
     x, y = (units.select("invoice_id", "whole", "total")[pairs[side]] for side in "xy")
     as_wholes = (x["whole"] & y["whole"]) | (x["total"] != y["total"])

@@ -103,6 +103,8 @@ def _addition(less: str, more: str, head: int, parts: list[str], all_parts: list
         return "suffix"
     if parts in (all_parts[: len(parts)], all_parts[-len(parts) :]):
         return "number_added"
+    if more[: head + added].isalpha() and not less.isalpha():
+        return "prefix"
     if added == 1:
         return "doubled" if head and more[head] == more[head - 1] else "dropped"
     if len(less) >= 5 and (in_front or more.startswith(less)):

@@ -145,6 +145,11 @@ EVIDENCE = [
                 col("off_beat"), "This reference is paid regularly, but one of these is off the beat.", -0.5
             ),
             Case(
+                col("slipped") & (larger("key_count") > 1) & (_DATE_GAP > 20),
+                "One of the references is itself paid more than once, as a standing one is.",
+                -2.5,
+            ),
+            Case(
                 _SAME_REF & (col("others_on_ref") > 0),
                 "This reference is on {other_payments} as well.",
                 col("others_on_ref").log1p()
@@ -215,6 +220,16 @@ EVIDENCE = [
                 (2.5 - 1.2 * col("others_on_bill").log1p()).clip(0.3),
             ),
             Case(_SAME_DATE, "Both invoices are dated {invoice_date}.", 2.5),
+            Case(
+                (_DATE_GAP > 15) & (_EDIT == "number_added"),
+                "The invoices are dated {dates_apart} apart, so the added number may mark the next instalment.",
+                -2.0,
+            ),
+            Case(
+                (_DATE_GAP > 3) & (_KIND == "date") & _EDIT.is_in(["dropped", "doubled"]),
+                "The invoices are dated {dates_apart} apart, and each reference may be its own date.",
+                -2.5,
+            ),
             Case(
                 _DATE_GAP.is_not_null(),
                 "The invoices are dated {dates_apart} apart.",

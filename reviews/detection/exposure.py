@@ -4,7 +4,7 @@ import polars as pl
 
 from reviews.detection.reasons import SUMS
 from reviews.detection.results import LIKELY
-from reviews.detection.verdicts import TIE_BREAKERS
+from reviews.detection.tables import TIE_BREAKERS
 
 _IS_LIKELY = pl.col("tier") == LIKELY
 

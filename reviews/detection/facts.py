@@ -5,13 +5,13 @@ from polars import col
 
 from ledger.money import decimals
 from reviews.detection.blocking import RARE
+from reviews.detection.books import Books
 from reviews.detection.edits import NOT_SLIPS, WITHIN_SERIES, Reference, edit_between
 from reviews.detection.invoices import PAYMENT_ORDER
 from reviews.detection.keys import rows_where, spread
 from reviews.detection.rhythm import period_of
 from reviews.detection.rules import both, differ, either, lacking, larger, same, smaller
 from reviews.detection.series import with_crowds, with_endings
-from reviews.detection.sides import Books
 from reviews.detection.slips import slip_between
 from reviews.detection.splits import SUM_SCHEMA
 from reviews.detection.statements import STATEMENT_WORDS
@@ -70,6 +70,8 @@ _SLIPPED = (~col("edit").is_in(NOT_SLIPS)).fill_null(False)
 _OWN_KEYS = pl.when(col("same_ref") | ~col("same_amount") | differ("account")).then(1).otherwise(2)
 # Between two suppliers, a coincidence needs the amount to be a usual one for both.
 _AT_AMOUNT = pl.when(same("account")).then(larger("amount_count")).otherwise(smaller("amount_count"))
+# Beyond a few, more copies of one payment say nothing new about its reference.
+_FURTHER_COPIES = (larger("key_count") - RARE).clip(0)
 _IS_DOUBLE = (col("doubles_a") == col("unit_b")) | (col("doubles_b") == col("unit_a"))
 _RARER_FORM = (smaller("shape_count") == 1) | (smaller("shape_count") * 50 <= larger("shape_count"))
 _FITS_ONE_SUPPLIER = pl.any_horizontal(
@@ -94,7 +96,7 @@ _CONCLUSIONS = {
     "worded": pl.any_horizontal(side.str.contains(STATEMENT_WORDS) for side in both("ref")).fill_null(False),
     "others_at_amount": (_AT_AMOUNT - _OWN_KEYS).clip(0),
     "others_on_bill": (larger("bill_count") - _OWN_KEYS).clip(0),
-    "others_on_ref": (larger("ref_count") - pl.coalesce(col("sum_parts") + 1, 2)).clip(0),
+    "others_on_ref": (larger("ref_count") - pl.coalesce(col("sum_parts") + 1, 2) - _FURTHER_COPIES).clip(0),
     # The shares of the supplier's other invoices whose amount, and whose reference, recurs.
     "fixed_prices": (larger("repeated_amounts") - 2).clip(0) / larger("invoices"),
     "reuse": (larger("reused_refs") - larger("ref_count")).clip(0) / (larger("invoices") + 2),

@@ -21,7 +21,7 @@ _LONGEST_SCHEDULE = 600
 
 _REPEATS = {
     "unit": pl.UInt32, "first": pl.UInt32, "twin": pl.UInt32, "key_count": pl.Int32,
-    "standing": pl.Boolean, "key_period": pl.Int32, "key_extra": pl.Boolean,
+    "standing": pl.Boolean, "key_extra": pl.Boolean,
 }  # fmt: skip
 _SCHEDULES = {"unit": pl.UInt32, "period": pl.Int32, "schedule": pl.UInt32, "doubles": pl.UInt32}
 
@@ -64,42 +64,47 @@ def _spread(units: pl.DataFrame, some: pl.DataFrame) -> pl.DataFrame:
 def _repeats(repeats: pl.DataFrame) -> pl.DataFrame:
     if repeats.is_empty():
         return pl.DataFrame(schema=_REPEATS)
+    unit = pl.col("unit")
     repeats = repeats.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
-        first=pl.col("unit").first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
+        first=unit.first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
     )
-    live = with_rhythm(repeats.filter(LIVE), "key", steady_share=0.5)
-    live = live.with_columns(
-        bills=pl.col("dated").drop_nulls().n_unique().over("key"),
-        billed_over=(pl.col("dated").max() - pl.col("dated").min()).over("key"),
-        paid_over=(pl.col("day").max() - pl.col("day").min()).over("key"),
+    repeats = repeats.with_columns(twin=pl.when(~IS_FIRST).then("first"), standing=False, key_extra=False)
+    often = LIVE & (pl.col("key_count") >= 3)
+    if repeats["key_count"].max() in (1, 2):
+        return repeats.select(*_REPEATS)
+    return pl.concat(
+        some.select(*_REPEATS) for some in (repeats.filter(~often), _standing(repeats.filter(often)))
+    )
+
+
+def _standing(repeats: pl.DataFrame) -> pl.DataFrame:
+    """Tell a lease or account number from one invoice that was paid three times or more."""
+    unit, count, dated = pl.col("unit"), pl.col("key_count"), pl.col("dated")
+    repeats = with_rhythm(repeats, "key").with_columns(
+        bills=dated.drop_nulls().n_unique().over("key"),
+        billed_over=(dated.max() - dated.min()).over("key"),
+        paid_over=pl.col("gap").sum().over("key"),
         days=pl.col("day").n_unique().over("key"),
-        same_bill=pl.when(pl.col("dated").is_not_null()).then(
-            pl.col("unit").first().over(key_of("key", "dated"))
-        ),
+        documents=pl.col("doc").n_unique().over("key"),
+        same_bill=pl.when(dated.is_not_null()).then(unit.first().over(key_of("key", "dated"))),
     )
-    bills, days = pl.col("bills"), pl.col("days")
+    bills = pl.col("bills")
+    # Payment runs are often weekly, so a few copies of one bill can fall a week apart by chance.
+    copies = (
+        (bills == 1) & (count < _MANY_PAYMENTS) & (pl.col("documents") == count) & (pl.col("period") < 30)
+    )
+    steady = pl.col("period").is_not_null() & ~copies
     rebilled = (bills >= 3) & (pl.col("billed_over") >= _DAYS_BETWEEN_BILLS * (bills - 1))
-    many = (days >= _MANY_PAYMENTS) & (pl.col("paid_over") >= 2 * _DAYS_BETWEEN_BILLS)
-    standing = (pl.col("period").is_not_null() | rebilled | many).fill_null(False)
+    many = (pl.col("days") >= _MANY_PAYMENTS) & (pl.col("paid_over") >= 2 * _DAYS_BETWEEN_BILLS)
+    standing = (steady | rebilled | many).fill_null(False)
     # On a standing reference, only a bill paid twice or a payment off the beat can be one too many.
-    bill_repeated = (
-        (bills * 3 >= pl.col("key_count") * 2) & (bills >= 2) & (pl.col("same_bill") != pl.col("unit"))
-    )
-    twin = (
-        pl.when(~standing)
-        .then("first")
-        .when(bill_repeated)
-        .then("same_bill")
-        .otherwise(pl.col("unit").shift())
-    )
-    live = live.with_columns(
+    bill_repeated = ((bills * 3 >= count * 2) & (pl.col("same_bill") != unit)).fill_null(False)
+    twin = pl.when(~standing).then("first").when(bill_repeated).then("same_bill").otherwise(unit.shift())
+    return repeats.with_columns(
         twin=pl.when(~IS_FIRST).then(twin),
         standing=standing,
-        key_period="period",
-        key_extra=standing & (bill_repeated.fill_null(False) | pl.col("extra") | (pl.col("gap") == 0)),
+        key_extra=standing & (bill_repeated | pl.col("extra") | (pl.col("gap") == 0)),
     )
-    cancelled = repeats.filter(~LIVE).with_columns(twin=pl.when(~IS_FIRST).then("first"))
-    return pl.concat([live, cancelled], how="diagonal").select(list(_REPEATS))
 
 
 def _schedules(units: pl.DataFrame) -> pl.DataFrame:
@@ -112,6 +117,6 @@ def _schedules(units: pl.DataFrame) -> pl.DataFrame:
     series = sorted_by(series, with_day(pl.col("amount_key") // 2**16, pl.col("day")), *ties)
     unit = pl.col("unit")
     nearest = pl.when(pl.col("gap") > 0.7 * pl.col("period")).then(unit.shift(-1)).otherwise(unit.shift())
-    return with_rhythm(series, "amount_key", steady_share=0.5).select(
+    return with_rhythm(series, "amount_key").select(
         "unit", "period", schedule=monthly_run(), doubles=pl.when("extra").then(nearest)
     )

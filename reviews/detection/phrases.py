@@ -59,7 +59,11 @@ _PHRASES = {
         {0: "", 1: ", comparing one line of a longer invoice", 2: ", comparing one line of each invoice"},
         return_dtype=pl.String,
     ),
-    "amount_rarity": pl.when(_OTHERS == 0)
+    "amount_rarity": pl.when(~pl.col("one_supplier") & (_OTHERS == 0))
+    .then(pl.lit("which is not a usual amount for both suppliers"))
+    .when(~pl.col("one_supplier"))
+    .then(pl.lit("which both suppliers are paid on other invoices too"))
+    .when(_OTHERS == 0)
     .then(pl.lit("which is on none of this supplier's other invoices"))
     .otherwise(pl.format("which is also on {} from this supplier", _count(_OTHERS, "other invoice"))),
     "other_payments": _count(pl.col("others_on_ref"), "other payment"),

@@ -3,45 +3,48 @@
 import polars as pl
 
 from ledger.frame import conform
-from reviews.detection import exposure
-from reviews.detection.engine import as_part, at_sides, open_books, surveyed
+from reviews.detection import exposure, verdicts
+from reviews.detection.books import Books, open_books
+from reviews.detection.engine import surveyed
 from reviews.detection.facts import facts_of
 from reviews.detection.keys import among
-from reviews.detection.results import PAIR_SCHEMA, SET_ASIDE_SCHEMA, Detection, Options
-from reviews.detection.sides import Books, sides_of
-from reviews.detection.verdicts import judge, screen
+from reviews.detection.results import NO_OPTIONS, PAIR_SCHEMA, SET_ASIDE_SCHEMA, Detection, Options
+from reviews.detection.sides import at_sides, sides_of
+from reviews.detection.tables import as_pairs, worded
+from reviews.detection.vetoes import VETOES
 
-_TRACE = {"proposal_a": "proposed_a", "proposal_b": "proposed_b"}
-_TRACE_SCHEMA = dict.fromkeys(_TRACE, pl.Int64)
+# Until the end these go by other names, because proposed_a is also a fact about side a.
+_TRACE = {"given_a": "proposed_a", "given_b": "proposed_b"}
+_TRACED_PAIRS = pl.Schema({**PAIR_SCHEMA, **dict.fromkeys(_TRACE, pl.Int64)})
 
 
-def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = Options()) -> Detection:
+def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_OPTIONS) -> Detection:
     """Judge the pairs of ids in columns a and b, and no others.
 
-    Each distinct pair comes back once, in `pairs` or in `set_aside`, with its ids as given in the extra columns
-    proposed_a and proposed_b. Weak evidence alone removes nothing: such a pair is `possible`.
+    Each distinct pair comes back once, in `pairs` or in `set_aside`, with its ids as given in the extra
+    columns proposed_a and proposed_b. Weak evidence alone removes nothing: such a pair is `possible`.
     """
     proposed = proposed.select(pl.col("a", "b").cast(pl.Int64))
     unordered = pl.struct(low=pl.min_horizontal("a", "b"), high=pl.max_horizontal("a", "b"))
-    proposed = proposed.filter(unordered.is_first_distinct()).with_columns(proposal_a="a", proposal_b="b")
+    proposed = proposed.filter(unordered.is_first_distinct()).with_columns(given_a="a", given_b="b")
     survey, lines = surveyed(ledger, options)
-    suppliers = lines.filter(among("id", pl.concat([proposed["a"], proposed["b"]])))["supplier"]
-    books = open_books(as_part(lines.filter(among("supplier", suppliers)), survey))
-    screened = _with_units(screen(proposed, books.lines, survey.without), books)
-    pairs = screened.filter(pl.col("veto").is_null()).select("x", "y", *_TRACE)
-    sides = sides_of(books, pl.concat([pairs["x"], pairs["y"]]))
-    facts = facts_of(at_sides(pairs, sides), sides, books, survey.likeness, survey.incidents)
-    verdicts = judge(facts, survey.without, proposed=True)
-    set_aside = pl.concat(
-        [screened.drop_nulls("veto").select(*SET_ASIDE_SCHEMA, *_TRACE), verdicts.set_aside]
+    suppliers = lines["supplier"].filter(
+        lines["id"].is_in(pl.concat([proposed["a"], proposed["b"]]).implode())
     )
+    books = open_books(lines.filter(among("supplier", suppliers)), survey.without)
+    screened = _with_units(verdicts.screen(proposed, books.lines, survey.without), books)
+    units = screened.filter(pl.col("veto").is_null()).select("x", "y", *_TRACE)
+    sides = sides_of(books, pl.concat([units["x"], units["y"]]))
+    facts = facts_of(at_sides(units, sides), sides, books, survey.likeness, survey.incidents)
+    judged = verdicts.judge(facts, survey.without)
+    vetoed = [screened.drop_nulls("veto"), worded(judged.drop_nulls("veto"), VETOES, "veto")]
+    set_aside = pl.concat(frame.select(*SET_ASIDE_SCHEMA, *_TRACE) for frame in vetoed)
+    pairs = exposure.settled(as_pairs(judged.filter(pl.col("veto").is_null()), *_TRACE))
     return Detection(
-        pairs=conform(exposure.settled(verdicts.pairs), pl.Schema({**PAIR_SCHEMA, **_TRACE_SCHEMA})).rename(
-            _TRACE
-        ),
+        pairs=conform(pairs, _TRACED_PAIRS).rename(_TRACE),
         set_aside=set_aside.rename(_TRACE),
-        set_aside_counts=dict(sorted(set_aside["veto"].value_counts().iter_rows())),
-        self_corrected=verdicts.self_corrected,
+        set_aside_counts=verdicts.count_vetoes(set_aside),
+        self_corrected=verdicts.self_corrected(judged),
         suppliers=survey.suppliers,
         look_alikes=survey.look_alikes,
         notes=survey.notes,
@@ -56,7 +59,7 @@ def _with_units(screened: pl.DataFrame, books: Books) -> pl.DataFrame:
         invoice = books.lines["invoice"].gather(screened[f"listing_{side}"])
         screened = screened.with_columns(invoice.alias(f"invoice_{side}"))
         for table, keys in ((wholes, ["invoice"]), (parts, ["invoice", "amount"])):
-            named = table.rename(lambda name, side=side: f"{name}_{side}")
+            named = table.select(pl.all().name.suffix(f"_{side}"))
             screened = screened.join(
                 named, on=[f"{key}_{side}" for key in keys], how="left", maintain_order="left"
             )

@@ -71,6 +71,9 @@ class Options:
     without: frozenset[str] = frozenset()  # codes of reasons, vetoes or evidence to switch off
 
 
+NO_OPTIONS = Options()
+
+
 @dataclass(frozen=True)
 class Detection:
     pairs: pl.DataFrame

@@ -14,16 +14,18 @@ PERIODS = {
     365: ((350, 380), "year"),
 }
 
+_STEADY_SHARE = 0.5
+
 
 def period_of(gap: pl.Expr) -> pl.Expr:
     """The nominal period that a gap in days fits, or null."""
     return pl.coalesce(pl.when(gap.is_between(*span)).then(days) for days, (span, _) in PERIODS.items())
 
 
-def with_rhythm(payments: pl.DataFrame, group: str, steady_share: float) -> pl.DataFrame:
+def with_rhythm(payments: pl.DataFrame, group: str) -> pl.DataFrame:
     """Describe each group's rhythm. The payments are sorted by group, then by day.
 
-    `gap` and `next_gap` are the days to the payments on either side. `period` is set where that share
+    `gap` and `next_gap` are the days to the payments on either side. `period` is set where most
     of the gaps keep to one, and `extra` marks a payment without which it would be steadier.
     """
     gap, next_gap, period = pl.col("gap"), pl.col("next_gap"), pl.col("period")
@@ -36,7 +38,7 @@ def with_rhythm(payments: pl.DataFrame, group: str, steady_share: float) -> pl.D
     )
     payments = payments.join(groups, on=group, maintain_order="left")
     on_beat = (pl.col("beat") == period).sum().over(group)
-    steady = (on_beat >= 2) & (on_beat >= steady_share * pl.col("gaps"))
+    steady = (on_beat >= 2) & (on_beat >= _STEADY_SHARE * pl.col("gaps"))
     too_many = pl.col("gaps") - pl.col("span") / period
     squeezed_in = (
         pl.when(next_gap.is_null())

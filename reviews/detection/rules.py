@@ -1,8 +1,8 @@
 """The form that reasons, vetoes and evidence share: conditions on a pair's facts, each with its words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from string import Formatter
 
 import polars as pl
@@ -31,30 +31,37 @@ class Rule:
     meaning: str  # one sentence
     cases: Sequence[Case]
 
+    @cached_property
+    def points(self) -> pl.Expr:
+        """The points of the case whose position is in the column CODE_case."""
+        held = pl.col(f"{self.code}_case")
+        weights = (pl.when(held == at).then(case.points) for at, case in enumerate(self.cases))
+        return pl.coalesce(weights).cast(pl.Float64).round(2)
 
-def cases_of(rules: Iterable[Rule]) -> list[Case]:
-    return [case for rule in rules for case in rule.cases]
+
+def first_case(rules: Sequence[Rule], without: Collection[str]) -> pl.Expr:
+    """The position, among all the rules' cases, of the first that holds. An unknown fact holds nothing."""
+    return _first_case(tuple(rules), frozenset(rule.code for rule in rules if rule.code in without))
 
 
-def first_case(rules: Iterable[Rule], without: Iterable[str] = ()) -> pl.Expr:
-    """The position in `cases_of(rules)` of the first case that holds, or null. An unknown fact holds nothing."""
+@cache
+def _first_case(rules: tuple[Rule, ...], without: frozenset[str]) -> pl.Expr:
     conditions = [
         pl.lit(False) if rule.code in without else case.when for rule in rules for case in rule.cases
     ]
     return pl.coalesce(pl.when(when).then(pl.lit(at, pl.UInt32)) for at, when in enumerate(conditions))
 
 
-def codes_at(rules: Iterable[Rule], positions: pl.Series) -> pl.Series:
+def codes_at(rules: Sequence[Rule], positions: pl.Series) -> pl.Series:
     return pl.Series([rule.code for rule in rules for _ in rule.cases]).gather(positions)
 
 
-def sentences_at(rules: Iterable[Rule], position: str, facts: pl.DataFrame) -> pl.Expr:
+def sentences_at(rules: Sequence[Rule], positions: pl.Series) -> pl.Expr:
     """The words of the cases whose positions a column holds."""
-    cases = cases_of(rules)
-    used = facts[position].drop_nulls().unique()
-    return pl.coalesce(
-        *(pl.when(pl.col(position) == at).then(cases[at].sentence) for at in used), pl.lit(None, pl.String)
-    )
+    cases = [case for rule in rules for case in rule.cases]
+    used = sorted(at for at in positions.unique().to_list() if at is not None)
+    sentences = (pl.when(pl.col(positions.name) == at).then(cases[at].sentence) for at in used)
+    return pl.coalesce(*sentences, pl.lit(None, pl.String))
 
 
 def both(name: str) -> tuple[pl.Expr, pl.Expr]:

@@ -1,10 +1,9 @@
 """One side of a pair: a unit with its details, and how it stands among its supplier's others."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from ledger.references import LETTERS
+from reviews.detection.books import Books
 from reviews.detection.dated_references import MONTH_NAMES
 from reviews.detection.habits import IS_FIRST
 from reviews.detection.keys import among, key_of, spread
@@ -27,15 +26,6 @@ _SHORT = 3
 _CODE_AND_DATE = 11  # characters: a date in eight digits, with too few more to make it distinctive
 
 
-@dataclass(frozen=True)
-class Books:
-    """Some suppliers' whole history, ready for comparison."""
-
-    lines: pl.DataFrame
-    units: pl.DataFrame
-    sums: pl.DataFrame
-
-
 def sides_of(books: Books, wanted: pl.Series) -> pl.DataFrame:
     """The wanted units, in order of number. What costs more than a count is worked out only for these."""
     sides = books.units[wanted.unique().sort()]
@@ -43,6 +33,11 @@ def sides_of(books: Books, wanted: pl.Series) -> pl.DataFrame:
     splits = books.sums.filter(sum_kind="split").select(unit="part", part_of="full")
     sides = sides.join(splits, on="unit", how="left", maintain_order="left")
     return _with_ids(_with_supplier_habits(sides, books.units), books.lines).with_columns(ref_kind=_REF_KIND)
+
+
+def at_sides(pairs: pl.DataFrame, sides: pl.DataFrame) -> pl.DataFrame:
+    """Turn the unit numbers in columns x and y into positions among the sides."""
+    return pairs.with_columns(sides["unit"].search_sorted(pairs[side]).alias(side) for side in "xy")
 
 
 def _kind_of_reference() -> pl.Expr:

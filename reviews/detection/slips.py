@@ -75,6 +75,6 @@ def _rough(low: int, high: int, unit: int) -> tuple[str, int] | None:
         return "are one amount, once rounded", 30
     if gap % (5 * unit) == 0 and gap <= 100 * unit and gap * 4 <= low:
         return "differ by what could be a flat fee", 60
-    if gap < unit or (len(str(low)) >= 4 and OSA.distance(str(low), str(high)) == 1):
+    if gap < unit or (grain(low) < 100 and len(str(low)) >= 4 and OSA.distance(str(low), str(high)) == 1):
         return "differ by a mis-keyed figure", 150
     return None

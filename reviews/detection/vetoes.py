@@ -119,6 +119,10 @@ VETOES = [
                 _ONE_SUPPLIER & _SAME_REF & _SAME_AMOUNT & _WEAK & pl.col("beat").is_not_null(),
                 "{reference} was paid again a {beat_name} later, as a rent or contract is.",
             ),
+            Case(
+                same("supplier") & ~either("anonymous") & _SAME_REF & _SAME_AMOUNT & _WEAK,
+                "{reference} is too general, or too often used, to stand for one invoice.",
+            ),
         ],
     ),
     Rule(
