@@ -209,7 +209,7 @@ def _settle_date(
 def guess_payee(chosen: Chosen, columns: Sequence[Column], findings: Findings) -> None:
     """Where no header names the payee, offer the column that most looks like names."""
     names = [column for column in unused(chosen, columns) if column.is_names and not column.meanings]
-    if not names and "description" in chosen and chosen["description"].is_names:  # as on a bank statement
+    if not names and "debit" in chosen and "description" in chosen:  # as on a bank statement
         names = [chosen.pop("description")]
     if not names:
         raise missing("No column holds the payee or a vendor number.", "payee", columns)

@@ -35,6 +35,12 @@ class Row:
         self.is_identified: bool = self.typed["is_identified"]
 
     @property
+    def has_amount(self) -> bool:
+        """A dash is zero on a payment's row, and mere punctuation on any other."""
+        is_dash = self.amount == 0 and "0" not in self.typed["amount_text"]
+        return self.amount is not None and (not is_dash or self.has_party or self.is_identified)
+
+    @property
     def text(self) -> str:
         return "  ".join(self.filled)
 
@@ -115,7 +121,7 @@ class _Sorter:
         self.is_closed = False  # the grand total has passed
 
     def take(self, row: Row) -> None:
-        why = self._without_amount(row) if row.amount is None else self._with_amount(row)
+        why = self._with_amount(row) if row.has_amount else self._without_amount(row)
         if why is None:
             self.sum += row.amount or 0
             self.count += 1

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from ledger.reading.controls import hash_total
 from ledger.reading.findings import quoted
 from ledger.reading.grid import CELLS, Grid
 from ledger.reading.report import Question, ReadError, Reading, ReadOptions, Skipped
@@ -101,7 +102,7 @@ def _read_tables(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
         sorted([*r.payments["row"], *(s.row for s in r.skipped)]) for r in readings if not _among(r, kept)
     ]
     others += [part.frame["row"].to_list() for part, error in failures if not isinstance(error, NoPayments)]
-    whole = _combined(kept)
+    whole = _with_totals_of_the_whole(_combined(kept))
     accounted = {*whole.payments["row"], *(entry.row for entry in whole.skipped)}
     header_row = max((row for row in range(kept[0].payments["row"][0]) if row not in accounted), default=0)
     rest = [Skipped(row, "another table, or its header") for row in grid.frame["row"] if row not in accounted]
@@ -120,6 +121,13 @@ def _read_tables(grid: Grid, options: ReadOptions, name: str, keep_cells: bool) 
         [*whole.skipped, *(entry for entry in rest if entry.row != header_row)], key=lambda entry: entry.row
     )
     return replace(whole, skipped=skipped, warnings=whole.warnings + warnings)
+
+
+def _with_totals_of_the_whole(whole: Reading) -> Reading:
+    """A figure printed below the last table may cover those above it too."""
+    found = {"count": str(whole.payments.height), "total": f"{abs(hash_total(whole.payments)):f}"}
+    controls = [replace(c, found=c.expected) if c.expected == found[c.what] else c for c in whole.controls]
+    return replace(whole, controls=controls)
 
 
 def _among(reading: Reading, readings: Sequence[Reading]) -> bool:

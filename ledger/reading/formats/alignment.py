@@ -16,6 +16,7 @@ class Word(NamedTuple):
     start: float
     end: float
     text: str
+    storey: int = 0  # its line within a cell that wraps
 
 
 Line = list[Word]
@@ -77,8 +78,9 @@ class Columns:
         if 0 < before < len(line):
             places[:before] = [min(place, max(places[before] - 1, 0)) for place in places[:before]]
         cells = [""] * len(self.spans)
-        for word, place in zip(line, places, strict=True):
-            cells[place] = f"{cells[place]} {word.text}".lstrip()
+        for word, place in sorted(zip(line, places, strict=True), key=lambda pair: pair[0].storey):
+            broken = word.storey and cells[place].endswith("-") and cells[place][-2:-1].isalnum()
+            cells[place] += word.text if broken or not cells[place] else f" {word.text}"
         return cells
 
     def _straightened(self, line: Line) -> tuple[Line, int]:

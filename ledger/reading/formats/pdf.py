@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 from ledger.reading import limits
 from ledger.reading.formats.alignment import Line, Word
 from ledger.reading.formats.printout import grid_of_print
+from ledger.reading.formats.wrapping import unwrapped
 from ledger.reading.grid import Grid
 from ledger.reading.report import ReadError
 
@@ -112,11 +113,23 @@ def _upright(text: str, box: tuple[float, float, float, float], turn: int) -> _B
 def _lines(boxes: list[_Box], character: float) -> list[Line]:
     """Words grouped by height on the page, with positions counted in characters."""
     lines: list[Line] = []
+    levels: list[float] = []
     level = float("inf")
     for box in sorted(set(boxes), key=lambda box: -(box.top + box.bottom)):
         middle = (box.top + box.bottom) / 2
         if level - middle > (box.top - box.bottom) * 0.45:
             lines.append([])
-            level = middle
+            levels.append(level := middle)
         lines[-1].append(Word(box.left / character, box.right / character, box.text))
-    return [sorted(line) for line in lines]
+    return unwrapped([_without_false_spaces(sorted(line)) for line in lines], levels)
+
+
+def _without_false_spaces(line: Line) -> Line:
+    """PDFium may report a space where kerning has only nudged a letter."""
+    words = line[:1]
+    for word in line[1:]:
+        if -0.5 < word.start - words[-1].end < 0.15:
+            words[-1] = Word(words[-1].start, word.end, words[-1].text + word.text)
+        else:
+            words.append(word)
+    return words

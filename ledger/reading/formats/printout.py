@@ -3,20 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from ledger.reading import limits
 from ledger.reading.formats.alignment import Columns, Line, Word, phrases
 from ledger.reading.formats.text import Text
 from ledger.reading.grid import Grid, frame_of
-from ledger.reading.header import SEARCHED_ROWS, holds_values, names_an_amount
+from ledger.reading.header import CONVINCING, SEARCHED_ROWS, holds_values, names_an_amount
 from ledger.reading.totals import TOTAL_WORDS
 from ledger.reading.values.amounts import any_amount, is_plainly_money
 from ledger.reading.values.dates import is_plainly_date
-from ledger.reading.vocabulary import header_score, plain_words
+from ledger.reading.vocabulary import header_score, is_known, plain_words
 
+HEADER_LINES = 3
 SAMPLED_LINES = 1_500
-Heading = tuple[tuple[Word, ...], ...]  # a header's one or two lines
+Heading = tuple[tuple[Word, ...], ...]  # a header's lines
 _DATE = re.compile(
     r"\b\d{1,4}([-/.])\w{1,4}\1\d{2,4}\b|\b\d\d? [^\W\d]{3,9} \d{2,4}\b|\b[A-Za-z]{3,9} \d\d?, \d{4}"
 )
@@ -32,11 +33,13 @@ def grid_of_print(source: Iterable[Line], kind: str) -> Grid | None:
     """The report as a grid, or None if no header and payments are found near its top."""
     source = iter(source)
     top = list(islice(source, SEARCHED_ROWS))
-    if not _headers(top):
+    headers = _headers(top)
+    if not headers:
         return None
     lines = list(islice(chain(top, source), limits.MAX_PRINTED_LINES + 1))
     limits.check(len(lines), limits.MAX_PRINTED_LINES, "printed lines", "Export it as CSV.")
-    headers = _headers(lines)
+    if len(lines) > len(top):
+        headers = _headers(lines)
     under = _heading_over_each(lines, headers)
     is_data = _data_lines(lines, under)
     data: dict[Heading, list[Line]] = {}
@@ -50,9 +53,11 @@ def grid_of_print(source: Iterable[Line], kind: str) -> Grid | None:
         for heading, rows in data.items()
     }
 
+    upper_lines = {last - up for last, heading in headers.items() for up in range(1, len(heading))}
+
     def cells(position: int) -> list[str]:
         line, columns = lines[position], layouts.get(under[position])
-        if not columns or not line:
+        if not columns or not line or position in upper_lines:
             return [" ".join(word.text for word in line)]
         if position in headers:
             return [span.title for span in columns.spans]
@@ -66,40 +71,53 @@ def _texts(line: Sequence[Word]) -> list[str]:
 
 
 def _headers(lines: Sequence[Line]) -> dict[int, Heading]:
-    """Each header, by the position of its last line."""
+    """Each header, by the position of its last line: the best few lines in each run that holds only words."""
     found: dict[int, Heading] = {}
-    for position, line in enumerate(lines):
-        if not _is_wordy(line):
-            continue
-        above = lines[position - 1] if position and _is_wordy(lines[position - 1]) else []
-        alone, stacked = _texts(phrases(line)), _stacked(above, line)
-        if above and _score(stacked) >= max(_score(alone), _score(_texts(phrases(above))), 1.4):
-            found.pop(position - 1, None)
-            found[position] = (tuple(above), tuple(line))
-        elif _score(alone) >= 1.4 or (len(line) > 3 and _score(_texts(line)) >= 3):
-            found[position] = (tuple(line),)
+    for is_wordy, run in groupby(range(len(lines)), key=lambda position: _is_wordy(lines[position])):
+        positions = list(run) if is_wordy else []
+        scores = {
+            (last, size): _score(lines[last + 1 - size : last + 1])
+            for size in range(1, HEADER_LINES + 1)
+            for last in positions[size - 1 :]
+        }
+        if scores and max(scores.values()) >= CONVINCING:
+            last, size = max(scores, key=lambda window: scores[window])
+            found[last] = tuple(tuple(line) for line in lines[last + 1 - size : last + 1])
     return found
 
 
 def _is_wordy(line: Line) -> bool:
     texts = _texts(line)
-    is_words = any(text[0].isalpha() for text in texts) and not any(text.endswith(":") for text in texts)
-    return len(line) > 1 and is_words and not holds_values(texts)
+    is_words = any(text.strip("-")[:1].isalpha() for text in texts) and not any(
+        text.endswith(":") for text in texts
+    )
+    return is_words and not holds_values(texts)
 
 
-def _score(names: list[str]) -> float:
-    return header_score(names) if names_an_amount(names) else 0
+def _score(lines: Sequence[Line]) -> float:
+    names = _stacked(lines)
+    score = header_score(names) if names_an_amount(names) else 0
+    if len(lines) == 1 and score < CONVINCING and len(lines[0]) > 3:  # names with one space between them
+        names = _texts(lines[0])
+        return CONVINCING if names_an_amount(names) and header_score(names) >= 3 else 0
+    # Of two readings that name the same fields, the one with more words per name is the whole header.
+    return score + sum(len(name.split()) for name in names if is_known(name)) / 20 if score else 0
 
 
-def _stacked(above: Line, line: Line) -> list[str]:
-    """The names that two lines give together; none if the upper one is a title that spans columns."""
-    lower, upper = phrases(line), phrases(above)
-    over = [[top for top in upper if top.start < word.end and word.start < top.end] for word in lower]
-    used = [top for tops in over for top in tops]
-    if len(used) != len(set(used)) or len(used) < max(2, len(upper) * 0.6):
-        return []
-    alone = [top.text for top in upper if top not in used]
-    return [" ".join([*_texts(tops), word.text]) for tops, word in zip(over, lower, strict=True)] + alone
+def _stacked(lines: Sequence[Line]) -> list[str]:
+    """The names that lines give together; none if one is a title that runs across several columns."""
+    names: Line = []
+    for line in lines:
+        lower = phrases(line)
+        pairs = [
+            (top, word) for top in names for word in lower if top.start < word.end and word.start < top.end
+        ]
+        tops, bottoms = {top for top, _ in pairs}, {word for _, word in pairs}
+        if len(tops) < len(pairs) or len(bottoms) < len(pairs):
+            return []
+        joined = [Word(min(a.start, b.start), max(a.end, b.end), f"{a.text} {b.text}") for a, b in pairs]
+        names = [*joined, *(word for word in [*names, *lower] if word not in tops | bottoms)]
+    return _texts(names)
 
 
 def _heading_over_each(lines: Sequence[Line], headers: dict[int, Heading]) -> list[Heading]:
@@ -109,7 +127,7 @@ def _heading_over_each(lines: Sequence[Line], headers: dict[int, Heading]) -> li
     under = []
     for position in range(len(lines)):
         if heading := headers.get(position):
-            key = tuple((round(word.start), word.text) for word in heading[-1])
+            key = tuple((round(word.start), word.text) for line in heading for word in line)
             current = first_seen.setdefault(key, heading)
         under.append(current)
     return under
@@ -148,7 +166,10 @@ def _is_dated(line: Line) -> bool:
 
 def _is_full(line: Line, heading: Heading) -> bool:
     dated = _is_dated(line)
-    return len(phrases(line)) >= len(phrases(list(heading[-1]))) - dated * 2 and len(phrases(line)) > 2
+    return (
+        len(phrases(line)) >= len(_stacked([list(line) for line in heading])) - dated * 2
+        and len(phrases(line)) > 2
+    )
 
 
 def _loose_cells(line: Line, columns: Columns) -> list[str]:

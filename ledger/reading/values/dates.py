@@ -43,8 +43,8 @@ def parse_date(text: str, order: str) -> date | None:
     text = re.sub(_TIME, "", unicodedata.normalize("NFKC", text)).strip().removeprefix("'")
     if match := _NUMERIC.fullmatch(text):
         return _in_order(match.groups(), "ymd" if len(match[1]) > 2 else order)
-    if match := re.fullmatch(r"(\d{7,8})(?:\d{6}|\.0)?", text):
-        digits = match[1].zfill(8)
+    if match := re.fullmatch(r"(\d{7,8}|\d\d(?:[,. ]\d{3}){2})(?:\d{6}|\.0)?", text):
+        digits = re.sub(r"\D", "", match[1]).zfill(8)
         year_first = _date(digits[:4], digits[4:6], digits[6:])
         return year_first or _in_order((digits[:2], digits[2:4], digits[4:]), order)
     if match := re.fullmatch(r"(\d\d)[, ]?(\d{3})(?:[.,]\d+)?", text):

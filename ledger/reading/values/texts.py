@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-CODE_FIELDS = {"document", "reference", "vendor", "cost_centre", "line_number", "purchase_order"}
+CODE_FIELDS = {"document", "reference", "vendor", "cost_centre", "line_number", "purchase_order", "tax_id"}
 _GROUPED = r"^[1-9]\d{0,2}([.,\s]\d{3})+$"
+_EXPONENT = r"^([1-9])\.([0-9]+)[eE]\+([0-9]{2})$"
 _NOTHING = ["", "-", "NULL", "null", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "NaN", "nan"]
 
 
@@ -14,19 +15,28 @@ def clean_text(field: str, column: str, sample: Sequence[str]) -> pl.Expr:
     text = pl.col(column).str.strip_chars()
     if any(value.startswith('="') for value in sample):  # keeps a spreadsheet from dropping zeros
         text = text.str.replace(r'^="(.*)"$', "$1")
-    if field in CODE_FIELDS and sample:
-        if all(value.startswith("'") for value in sample):
-            text = text.str.strip_prefix("'")
-        numbers = [value for value in sample if re.fullmatch(r"[\d.]+", value)]
-        if numbers and all(re.fullmatch(r"\d+\.0", value) for value in numbers):
-            text = text.str.replace(r"^(\d+)\.0$", "$1")
-        numbers = [value for value in sample if re.fullmatch(r"[\d.,\s]{4,}", value)]
-        if (
-            field in ("vendor", "document")
-            and numbers
-            and all(re.fullmatch(_GROUPED, value) for value in numbers)
-        ):
-            text = pl.when(text.str.contains(_GROUPED)).then(text.str.replace_all(r"\D", "")).otherwise(text)
+    if field not in CODE_FIELDS or not sample:
+        return text
+    if all(value.startswith("'") for value in sample):
+        return text.str.strip_prefix("'")
+    return _without_number_format(text, sample, is_reference=field == "reference")
+
+
+def _without_number_format(text: pl.Expr, sample: Sequence[str], *, is_reference: bool) -> pl.Expr:
+    """Undo a format that a spreadsheet gave to a whole column of codes, taking them for numbers."""
+    numbers = [value for value in sample if re.fullmatch(r"[\d.,\s]+(?:[eE]\+\d\d)?", value)]
+
+    def all_match(pattern: str) -> bool:
+        formatted = [value for value in numbers if not re.fullmatch(r"\d{1,3}", value)]
+        return bool(formatted) and all(re.fullmatch(pattern, value) for value in formatted)
+
+    if all_match(r"\d+\.0"):
+        return text.str.replace(r"^(\d+)\.0$", "$1")
+    if all_match(_GROUPED) and not is_reference:
+        return pl.when(text.str.contains(_GROUPED)).then(text.str.replace_all(r"\D", "")).otherwise(text)
+    if all_match(_EXPONENT):  # 4.5612E+04 keeps every digit, where 3.1E+19 has lost most
+        digits, size = text.str.replace(_EXPONENT, "$1$2"), text.str.extract(_EXPONENT, 3).cast(pl.Int64) + 1
+        return pl.when(digits.str.len_chars() >= size).then(digits.str.head(size)).otherwise(text)
     return text
 
 

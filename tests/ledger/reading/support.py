@@ -97,13 +97,16 @@ def early_xls(rows):
 
 
 def pdf(pages, *, font="Helvetica", sideways=False):
-    """Each page is a list of lines, and each line a list of (distance from the left, text)."""
+    """A page is a list of lines, and a line a list of (distance from the left, text[, distance down])."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", f"<</Type/Font/Subtype/Type1/BaseFont/{font}>>"]
     for page in pages:
-        drawn = []
-        for number, line in enumerate(page):
-            for x, text in line:
-                y = 760 - 12 * number
+        drawn, bottom = [], 780
+        for line in page:
+            drops = [0, *(drop for _, _, *lowered in line for drop in lowered)]
+            level = bottom - 14 + min(drops)
+            bottom = level - max(drops)
+            for x, text, *lowered in line:
+                y = level - sum(lowered)
                 place = f"0 1 -1 0 {800 - y} {x}" if sideways else f"1 0 0 1 {x} {y}"
                 drawn.append(f"BT /F 8 Tf {place} Tm <{text.encode().hex()}> Tj ET")
         stream = "\n".join(drawn)

@@ -147,3 +147,29 @@ def test_details_indented_below_each_cheque_do_not_blur_the_columns(read):
         [("count", "2", "2"), ("total", "425.50", "425.50")],
         False,
     )
+
+
+def test_cells_and_headers_that_wrap_in_a_pdf_are_joined(read):
+    header = [
+        (40, "Check", -5),
+        (40, "Date", 5),
+        (120, "Vendor Name"),
+        (220, "Invoice", -5),
+        (220, "Number", 5),
+    ]
+    lines = [
+        [*header, (300, "Amount")],
+        [
+            (40, "03/14/2025"),
+            (120, "Finch Glass and", -5),
+            (120, "Glazing Ltd", 5),
+            (220, "17"),
+            (305, "10.00"),
+        ],
+        [(40, "03/17/2025"), (120, "Alder Paper"), (220, "18"), (305, "20.00")],
+        [(40, "03/18/2025"), (120, "Elm"), (120, "Joinery", 9), (220, "19"), (305, "30.00")],
+        [(40, "03/19/2025"), (120, "Oak"), (120, "12 Mill Lane", 9), (220, "20"), (305, "40.00")],
+    ]
+    reading = read(pdf([lines]))
+    assert values(reading, "payee") == ["Finch Glass and Glazing Ltd", "Alder Paper", "Elm Joinery", "Oak"]
+    assert (reading.columns["paid_on"], reading.columns["reference"]) == ("Check Date", "Invoice Number")

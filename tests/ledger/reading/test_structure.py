@@ -156,7 +156,8 @@ def test_a_payment_in_one_cell_is_a_warning(read):
 
 
 def test_exports_pasted_together_are_each_read_by_their_own_header(read):
-    reading = read(f"{CSV}Date,Supplier,Amount,Invoice\n2025-04-01,Elm,9.00,77\n")
+    reading = read(f"{CSV}Date,Supplier,Amount,Invoice\n2025-04-01,Elm,9.00,77\nTotal,,1851.87,\n")
+    assert controls(reading) == [("total", "1851.87", "1851.87")]
     assert values(reading) == [*PAYMENTS, (date(2025, 4, 1), "Elm", "77", 900)]
     assert values(reading, "cells")[-1] == ["2025-04-01", "Elm", "77", "9.00"]
     assert "columns change above row 5" in reading.warnings[0]

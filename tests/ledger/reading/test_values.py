@@ -196,6 +196,8 @@ def test_an_impossible_date_keeps_the_payment_and_warns(dates):
         ("417.0", "417"),
         ("4.10", "4.10"),
         ("1E5", "1E5"),
+        ("4.5612E+04", "45612"),
+        ("3.1E+19", "3.1E+19"),
         ("N/A", None),
     ],
 )
