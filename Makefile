@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PORT ?= 8000
 
-.PHONY: demo test setup lint format
+.PHONY: demo test setup lint format screenshots
 
 demo: $(READY)
 	exec $(BIN)/duppay serve --demo --port $(PORT)
@@ -25,6 +25,9 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+screenshots: $(READY)
+	$(BIN)/python -m tests.browser.screenshots
 
 $(READY): pyproject.toml requirements.txt requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "DupPay needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -25,7 +25,7 @@ Cause = Recovery.RootCause
 
 FIRST_DAY = 130  # days before today
 # When each batch of months was loaded, its last month, and the share of its pairs that have been decided.
-_BATCHES = ((FIRST_DAY - 2, 5, 0.85), (52, 9, 0.6), (20, 12, 0.3))
+_BATCHES = ((FIRST_DAY - 2, 4, 0.9), (52, 8, 0.65), (20, 12, 0.4))
 _CAUSES = {
     "same_key": Cause.INVOICE_RESENT,
     "payee_variant": Cause.VENDOR_RECORDS,
@@ -51,6 +51,7 @@ class Story:
         self.reviewer, self.manager = cast[Role.REVIEWER], cast[Role.MANAGER]
         self.organisation = self.manager.organisation
         self.dice = Dice(6)
+        self.left_open: set[str] = set()
         with (hard_folder() / KEY).open(encoding="utf-8") as key:
             self.copies = {(row["copy_file"], int(row["copy_row"])) for row in csv.DictReader(key)}
 
@@ -80,13 +81,16 @@ class Story:
         ].register
 
     def _review(self, share: float) -> None:
-        """Of today's pairs, whole groups at a time. A run released twice is left for the visitor."""
+        """Today's pairs, a group at a time. A run released twice, and one group of each reason, stay open."""
         new = Pair.objects.of(self.organisation).undecided().filter(created_at__date=timezone.localdate())
         chosen: dict[int, bool] = {}
         for pair in (
             new.filter(incident=False).select_related("a__register", "b__register").order_by("a", "b")
         ):
-            if chosen.setdefault(pair.group, self.dice.chance(share)):
+            if pair.group not in chosen:
+                chosen[pair.group] = pair.reason in self.left_open and self.dice.chance(share)
+                self.left_open.add(pair.reason)
+            if chosen[pair.group]:
                 self._decide(pair, any((s.register.name, s.row) in self.copies for s in (pair.a, pair.b)))
             elif pair.tier == Pair.Tier.LIKELY and self.dice.chance(0.3):
                 assignment.assign(self.manager, [pair.pk], self.reviewer.name)

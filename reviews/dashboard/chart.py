@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+MOST_ROWS = 8
 SERIES = {
     "suspected": "Suspected",
     "possible": "Possible",
@@ -47,6 +48,15 @@ class Chart:
     currency: str  # empty where the values count pairs
     note: str = ""
     shape: Literal["bars", "columns", "shares"] = "bars"
+
+    @classmethod
+    def of_largest(
+        cls, key: str, title: str, by: str, rows: list[Row], currency: str, note: str = ""
+    ) -> "Chart":
+        """`rows` come largest first. The chart says so if it leaves any out."""
+        if len(rows) > MOST_ROWS:
+            note = f"{note} The {MOST_ROWS} largest.".strip()
+        return cls(key, title, by, rows[:MOST_ROWS], currency, note)
 
     @property
     def longest(self) -> int:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.utils import timezone
 
-from reviews.dashboard.chart import Cell, Chart, Row
+from reviews.dashboard.chart import MOST_ROWS, Cell, Chart, Row
 from reviews.dashboard.scope import Scope
 from reviews.filters import NONE
 from reviews.models import Pair, Recovery, SelfCorrection
@@ -75,12 +75,13 @@ class ControlCharts:
 
     def root_causes(self) -> Chart:
         names = dict(Recovery.RootCause.choices)
+        causes = self.recoveries.values_list("root_cause").annotate(total=Sum("due"))
         rows = [
             Row(
                 names.get(cause, "Not recorded yet"),
                 [self._cell("confirmed", due, "recoveries", root_cause=cause or NONE)],
             )
-            for cause, due in _largest_first(self.recoveries, "root_cause", "due")
+            for cause, due in causes.order_by("-total", "root_cause")
         ]
         return Chart("root-cause", "Root causes", "Root cause", rows, self.currency, "Of confirmed money.")
 
@@ -102,20 +103,19 @@ class ControlCharts:
         return Chart("verdicts", "Share that reviewers confirmed", "Reason", rows, "", note, "shares")
 
     def self_corrected(self) -> Chart:
-        found = self_corrections(self.scope).filter(currency=self.currency)
+        found = self_corrections(self.scope).filter(currency=self.currency).values_list("supplier")
+        largest = found.annotate(name=Min("payee"), total=Sum("b_amount")).order_by("-total", "supplier")
         rows = [
-            Row(label(reason), [self._cell("self_corrected", amount, "self_corrected", reason=reason)])
-            for reason, amount in _largest_first(found, "reason", "b_amount")
+            Row(name, [self._cell("self_corrected", total, "self_corrected", supplier=supplier)])
+            for supplier, name, total in largest[: MOST_ROWS + 1]
         ]
         note = "Paid twice and then credited. Nothing is owed, but a control failed."
-        return Chart("self-corrected", "Self-corrected duplicates", "Reason", rows, self.currency, note)
+        return Chart.of_largest(
+            "self-corrected", "Self-corrected duplicates", "Supplier", rows, self.currency, note
+        )
 
     def _cell(self, series: str, value: int, route: str, **filters: object) -> Cell:
         return Cell(series, int(value), self.scope.link(route, currency=self.currency, **filters))
-
-
-def _largest_first(rows: QuerySet[Any], by: str, amount: str) -> list[tuple[str, int]]:
-    return list(rows.values_list(by).annotate(total=Sum(amount)).order_by("-total", by))
 
 
 def _moments(first: date | None, last: date | None) -> tuple[datetime | None, datetime | None]:

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import F, Min, Q
 from django.utils import timezone
 
-from reviews.dashboard.chart import Cell, Chart, Row
+from reviews.dashboard.chart import MOST_ROWS, Cell, Chart, Row
 from reviews.dashboard.scope import Scope
 from reviews.filters import NONE
 from reviews.models import Pair
@@ -17,7 +17,6 @@ from reviews.services.exposure import FIGURES, figure_sums
 from reviews.templatetags.duppay import label
 
 SHOWN = ("confirmed", "prevented", "suspected")
-MOST_ROWS = 8
 MOST_MONTHS = 24
 
 
@@ -67,18 +66,14 @@ class ExposureCharts:
     def by_supplier(self) -> Chart:
         largest = list(self._sums("supplier").annotate(name=Min("payee"))[: MOST_ROWS + 1])
         rows = [self._row(sums["name"], sums, supplier=sums["supplier"] or NONE) for sums in largest]
-        return self._largest("supplier", "Supplier", rows)
+        return Chart.of_largest("supplier", "Exposure by supplier", "Supplier", rows, self.currency)
 
     def by_cost_centre(self) -> Chart:
         rows = [
             self._row(sums["cost_centre"] or "No cost centre", sums, cost_centre=sums["cost_centre"] or NONE)
             for sums in self._sums("cost_centre")[: MOST_ROWS + 1]
         ]
-        return self._largest("cost-centre", "Cost centre", rows)
-
-    def _largest(self, key: str, by: str, rows: list[Row]) -> Chart:
-        note = f"The {MOST_ROWS} largest." if len(rows) > MOST_ROWS else ""
-        return Chart(key, f"Exposure by {by.lower()}", by, rows[:MOST_ROWS], self.currency, note)
+        return Chart.of_largest("cost-centre", "Exposure by cost centre", "Cost centre", rows, self.currency)
 
     def _sums(self, field: str) -> Any:
         length = F(SHOWN[0]) + F(SHOWN[1]) + F(SHOWN[2])

@@ -22,7 +22,7 @@ from reviews.services.notes import checked_note
 from reviews.services.pair_changes import load_pair, move, standing
 
 Kind = RecoveryEntry.Kind
-_STAGES: dict[str, str] = {Kind.CONTACT: Recovery.Stage.CONTACTED, Kind.DISPUTE: Recovery.Stage.DISPUTED}
+_TALK = (Kind.CONTACT, Kind.DISPUTE)
 
 
 @dataclass(frozen=True)
@@ -138,6 +138,8 @@ def dismiss_credit(actor: Actor, recovery_id: int, suggestion_id: int) -> None:
 
 def _open_suggestion(recovery: Recovery, suggestion_id: int) -> CreditSuggestion:
     suggestion = open_suggestions().filter(recovery=recovery, pk=suggestion_id).first()
+    if CreditSuggestion.objects.filter(pk=suggestion_id).exclude(recovery=recovery).exists():
+        raise Http404
     if suggestion is None:
         raise ConflictError("That credit is no longer suggested. Somebody may have dealt with it.")
     return suggestion
@@ -151,9 +153,9 @@ def _load_standing(actor: Actor, recovery_id: int, version: int | None = None) -
 
 
 def _check(step: Step, recovery: Recovery) -> None:
-    if step.kind not in {*_STAGES, *RecoveryEntry.MONEY}:
-        raise InputError(f"An entry is one of: {', '.join([*_STAGES, *RecoveryEntry.MONEY])}.")
-    if step.kind in _STAGES and step.amount:
+    if step.kind not in {*_TALK, *RecoveryEntry.MONEY}:
+        raise InputError(f"An entry is one of: {', '.join([*_TALK, *RecoveryEntry.MONEY])}.")
+    if step.kind in _TALK and step.amount:
         raise InputError("A contact or a dispute has no amount. Leave it empty, or choose another kind.")
     if step.kind in RecoveryEntry.MONEY and step.amount <= 0:
         raise InputError("Give the amount, as a number above zero.")
@@ -176,16 +178,25 @@ def _add(actor: Actor, recovery: Recovery, step: Step, **links: Any) -> Recovery
     stand = list(recovery.entries.filter(reverses=None, reversal=None).order_by("dated", "id"))
     recovery.recovered = sum(each.amount for each in stand if each.kind in RecoveryEntry.RECEIPTS)
     recovery.written_off = sum(each.amount for each in stand if each.kind == Kind.WRITE_OFF)
-    recovery.stage = [Recovery.Stage.NEW, *(_STAGES[each.kind] for each in stand if each.kind in _STAGES)][-1]
+    recovery.stage = _stage_after(stand)
     recovery.version += 1
     recovery.save()
-    if step.amount:
-        suggest_credits(actor.organisation, [recovery.pk])
+    if step.amount:  # a reversal may free a credit, which could then fit any recovery
+        suggest_credits(actor.organisation, None if entry.reverses else [recovery.pk])
     details |= {name: linked.pk for name, linked in links.items()}
     details |= {"amount": decimal_string(step.amount, recovery.currency), "pair": recovery.pair_id}
     action = f"recovery.{details.pop('kind')}"
     audit.record(actor, action, recovery, before=before, after=_balance_of(recovery), **details)
     return entry
+
+
+def _stage_after(entries: list[RecoveryEntry]) -> str:
+    """A dispute stands until a later contact: a part refund does not end it."""
+    talk = [entry.kind for entry in entries if entry.kind in _TALK]
+    if talk and talk[-1] == Kind.DISPUTE:
+        return Recovery.Stage.DISPUTED
+    heard = any(entry.kind != Kind.WRITE_OFF for entry in entries)
+    return Recovery.Stage.CONTACTED if heard else Recovery.Stage.NEW
 
 
 def _plan_of(recovery: Recovery) -> dict[str, Any]:

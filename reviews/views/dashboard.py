@@ -9,7 +9,6 @@ from reviews.dashboard.control_charts import self_corrections
 from reviews.dashboard.drawing import draw
 from reviews.dashboard.scope import Scope
 from reviews.dashboard.summary import summarise
-from reviews.detection.catalogue import REASONS
 from reviews.forms.money import ScopeForm
 from reviews.models import Run
 from reviews.views.access import MemberRequest, member_view
@@ -48,8 +47,8 @@ def self_corrected(request: MemberRequest) -> HttpResponse:
     found = self_corrections(scope)
     if currency:
         found = found.filter(currency=currency)
-    if (reason := request.GET.get("reason")) in REASONS:
-        found = found.filter(reason=reason)
+    if supplier := request.GET.get("supplier", "").replace("\0", ""):
+        found = found.filter(supplier=supplier)
     context = {
         "form": form,
         "page": page_of(request, found.select_related("a", "b", "credit").order_by("-b_amount", "id")),

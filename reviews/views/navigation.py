@@ -21,7 +21,6 @@ MENU = {
         ("proposed_runs", "Proposed runs", Permission.READ),
         ("recoveries", "Recoveries", Permission.READ),
         ("periods", "Month end", Permission.READ),
-        ("digest", "Daily digest", Permission.READ),
     ],
     "Ledger": [
         ("registers", "Registers", Permission.READ),

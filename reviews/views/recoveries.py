@@ -123,6 +123,7 @@ def answer_credit(request: MemberRequest, recovery_id: int, suggestion_id: int) 
 
 @member_view(get=Permission.READ, post=Permission.DECIDE)
 def letter(request: MemberRequest, recovery_id: int) -> HttpResponseBase:
+    recoveries.load(request.actor, recovery_id)
     with showing_errors(request):
         if request.method == "POST":
             return _act_on_letter(request, recovery_id)

@@ -36,7 +36,8 @@ def _recovery(team):
     team.decide(team.pairs(state="open")[-1])
     recovery = team.organisation.recoveries.get(payee="QUILL HARDWARE INC")
     recoveries.record(team.reviewer, recovery.pk, recoveries.Step("contact"))
-    team.load("7500,2025-04-01,QUILL HARDWARE INC,V902,CN204177,2025-04-01,Parks,-60.00")
+    credit = "7500,2025-04-01,QUILL HARDWARE INC,V902,CN204177,2025-04-01,Parks,-60.00"
+    team.load(credit, options={"payments_are": "positive"})
     return recovery.pk
 
 

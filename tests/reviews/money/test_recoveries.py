@@ -1,0 +1,297 @@
+from datetime import date, timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from ledger.errors import ConflictError, InputError
+from reviews.dashboard.control_charts import self_corrections
+from reviews.dashboard.scope import Scope
+from reviews.models import Recovery, RecoveryEntry
+from reviews.services import decisions, letters, recoveries, registers
+from reviews.services.credits import open_suggestions
+from tests.reviews.money.helpers import ALDER, FINCH, QUILL, Api, actions, confirm, figures, record
+
+
+def test_confirming_opens_a_recovery_with_an_owner_and_a_follow_up_date(loaded):
+    recovery = confirm(loaded)
+
+    assert (recovery.due, recovery.payment.document, recovery.status) == (FINCH, "7120", "new")
+    assert recovery.owner == loaded.reviewer.user
+    assert recovery.follow_up_on == timezone.localdate() + timedelta(days=14)
+
+
+def test_part_payments_lower_what_is_outstanding_and_never_what_is_confirmed(loaded):
+    recovery = confirm(loaded)
+    record(loaded, recovery, "refund", 100_000)
+    record(loaded, recovery, "offset", 7_563)
+    record(loaded, recovery, "write_off", 50_000, note="Too old to claim")
+
+    assert figures(loaded) == {
+        "suspected": ALDER + QUILL,
+        "confirmed": FINCH,
+        "recovered": 107_563,
+        "written_off": 50_000,
+        "outstanding": 250_000,
+    }
+    record(loaded, recovery, "credit_note", 250_000)
+    assert recovery.status_label == "Partly written off"
+
+
+def test_a_dispute_stands_through_a_part_refund_until_the_next_contact(loaded):
+    recovery, seen = confirm(loaded), []
+    for kind, amount in [
+        ("contact", 0),
+        ("dispute", 0),
+        ("refund", 5),
+        ("contact", 0),
+        ("refund", FINCH - 5),
+    ]:
+        record(loaded, recovery, kind, amount)
+        seen.append(recovery.status)
+
+    assert seen == ["contacted", "disputed", "disputed", "contacted", "recovered"]
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ({"kind": "refund", "amount": FINCH + 1}, "Only 4,075.63 USD is outstanding"),
+        ({"kind": "refund", "amount": 0}, "above zero"),
+        ({"kind": "offset", "amount": -5}, "above zero"),
+        ({"kind": "contact", "amount": 5}, "has no amount"),
+        ({"kind": "reversal", "amount": 5}, "is one of"),
+        ({"kind": "write_off", "amount": 5}, "why the money is written off"),
+        ({"kind": "refund", "amount": 5, "dated": date.max}, "in the future"),
+        ({"kind": "refund", "amount": 5, "dated": date(2025, 3, 17)}, "before the payment"),
+        ({"kind": "contact", "note": "a\0b"}, "cannot be stored"),
+    ],
+)
+def test_a_step_that_makes_no_sense_is_refused_and_leaves_nothing(loaded, step, message):
+    recovery = confirm(loaded)
+
+    with pytest.raises(InputError, match=message):
+        record(loaded, recovery, **step)
+    assert not recovery.entries.exists()
+
+
+def test_only_a_manager_writes_off_or_reverses_a_write_off(loaded):
+    recovery = confirm(loaded)
+    with pytest.raises(PermissionDenied):
+        record(loaded, recovery, "write_off", 5, by=loaded.reviewer, note="Small")
+    sent = {"kind": "write_off", "amount": "1", "dated": "2025-04-01", "note": "Small", "version": 1}
+    assert loaded.client(loaded.reviewer).post(loaded.url("recovery", recovery.pk), sent).status_code == 403
+
+    entry = record(loaded, recovery, "write_off", 5, note="Small")
+    with pytest.raises(PermissionDenied):
+        recoveries.reverse(loaded.reviewer, recovery.pk, entry.pk, "Mistake")
+
+
+def test_a_mistake_is_reversed_once_and_both_entries_stay(loaded):
+    recovery = confirm(loaded)
+    entry = record(loaded, recovery, "refund", 500)
+    reversal = recoveries.reverse(loaded.reviewer, recovery.pk, entry.pk, "Wrong supplier")
+
+    assert [(each.kind, each.amount) for each in recovery.entries.all()] == [
+        ("refund", 500),
+        ("reversal", -500),
+    ]
+    assert "recovered" not in figures(loaded)
+    assert actions(loaded)[-2:] == ["recovery.refund", "recovery.reversal"]
+    for again in (entry, reversal):
+        with pytest.raises(InputError):
+            recoveries.reverse(loaded.reviewer, recovery.pk, again.pk, "Again")
+
+
+def test_the_database_refuses_a_negative_balance_and_any_change_to_an_entry(loaded):
+    recovery = confirm(loaded)
+    record(loaded, recovery, "refund", 500)
+    step = {"recovery": recovery, "by": loaded.manager.user, "dated": date(2025, 4, 1)}
+
+    for illegal in (
+        lambda: Recovery.objects.update(written_off=FINCH - 499),
+        lambda: Recovery.objects.update(recovered=-1),
+        lambda: RecoveryEntry.objects.update(amount=1),
+        lambda: RecoveryEntry.objects.all().delete(),
+        lambda: RecoveryEntry.objects.create(kind="refund", amount=-1, **step),
+        lambda: RecoveryEntry.objects.create(kind="reversal", amount=-1, **step),
+    ):
+        with pytest.raises(IntegrityError), transaction.atomic():
+            illegal()
+
+
+def test_a_verdict_and_its_excess_side_stay_while_money_stands_against_them(loaded):
+    recovery = confirm(loaded)
+    pair, entry = recovery.pair, record(loaded, recovery, "refund", 500)
+
+    for change in (
+        lambda: decisions.undo(loaded.reviewer, pair.pk, pair.version),
+        lambda: decisions.reopen(loaded.manager, pair.pk, pair.version),
+        lambda: recoveries.choose_excess(loaded.reviewer, pair.pk, pair.version, "a"),
+    ):
+        with pytest.raises(ConflictError, match="Reverse those entries first"):
+            change()
+
+    recoveries.reverse(loaded.reviewer, recovery.pk, entry.pk, "Mistake")
+    decisions.reopen(loaded.manager, pair.pk, pair.version)
+    assert figures(loaded) == {"suspected": FINCH + ALDER + QUILL}
+    assert b"Mistake" in loaded.client(loaded.auditor).get(loaded.url("recovery", recovery.pk)).content
+    with pytest.raises(ConflictError, match="Nothing is due"):
+        record(loaded, recovery, "refund", 500)
+
+
+def test_naming_the_other_payment_moves_the_recovery_to_it(loaded):
+    pair = confirm(loaded).pair
+    sent = {"side": "a", "version": pair.version}
+    page = loaded.client(loaded.reviewer).post(loaded.url("choose_excess", pair.pk), sent, follow=True)
+
+    assert b"The first payment is to come back" in page.content
+    assert [(each.payment.document, each.due) for each in Recovery.objects.of(loaded.organisation)] == [
+        ("7001", FINCH)
+    ]
+
+
+def test_a_payment_in_several_pairs_has_one_recovery(team):
+    team.load("""
+        1,2025-03-04,Finch Glass,V40,30918,2025-02-20,Fleet,1200.25
+        2,2025-03-11,Finch Glass,V40,30918,2025-02-20,Fleet,811.40
+        3,2025-03-25,Finch Glass,V40,30918,2025-02-20,Fleet,2011.65""")
+    for pair in team.pairs():
+        team.decide(pair)
+
+    assert len(team.pairs()) == 2
+    assert [(each.payment.document, each.due) for each in Recovery.objects.all()] == [("3", 201165)]
+
+
+def test_a_form_sent_twice_records_the_money_once(loaded):
+    recovery, client = confirm(loaded), loaded.client(loaded.reviewer)
+    sent = {"kind": "refund", "amount": "1,000.50", "dated": "2025-04-01", "version": recovery.version}
+    first, second = (client.post(loaded.url("recovery", recovery.pk), sent) for _ in range(2))
+
+    assert (first.status_code, second.status_code) == (302, 422)
+    assert figures(loaded)["recovered"] == 100_050
+
+
+def test_an_auditor_or_an_outsider_cannot_own_a_recovery(loaded, outsiders):
+    recovery = confirm(loaded)
+    for owner in (loaded.auditor.user, outsiders.manager.user):
+        with pytest.raises(InputError, match="The owner must be"):
+            recoveries.plan(loaded.manager, recovery.pk, owner=owner)
+
+
+LATER = """
+8001,2025-04-10,Finch Glass,V40,CN-77,2025-04-09,Fleet,-4075.63
+8002,2025-04-10,Alder Paper Ltd,V12,CR664120,2025-04-09,Parks,-843.17
+8003,2025-04-10,Alder Paper Ltd,V12,CN-5,2025-04-09,Parks,-19.99
+8004,2025-04-10,Wren Joinery,V33,CN-6,2025-04-09,Parks,-660.18
+8005,2025-02-10,Quill Hardware,V19,CN-7,2025-02-09,Parks,-660.18
+""" + "\n".join(
+    f"810{n},2025-04-11,Wren Joinery,V33,56{n}3,2025-04-0{n},Parks,2{n}07.00" for n in range(1, 8)
+)
+
+
+def suggested():
+    return sorted(open_suggestions().values_list("credit__document", flat=True))
+
+
+def test_credits_that_fit_are_suggested_and_count_only_once_a_person_accepts(loaded):
+    finch, alder, _ = (
+        confirm(loaded, name) for name in ("Finch Glass", "Alder Paper Ltd", "QUILL HARDWARE INC")
+    )
+    loaded.load(LATER)
+    assert suggested() == ["8001", "8002"]
+    assert figures(loaded) == {"confirmed": FINCH + ALDER + QUILL, "outstanding": FINCH + ALDER + QUILL}
+    assert not self_corrections(Scope(loaded.organisation)).exists()
+
+    entry = recoveries.accept_credit(loaded.reviewer, finch.pk, finch.suggestions.get().pk)
+    recoveries.dismiss_credit(loaded.reviewer, alder.pk, alder.suggestions.get().pk)
+    assert (entry.kind, entry.amount, entry.dated) == ("credit_note", FINCH, date(2025, 4, 10))
+    assert suggested() == []
+
+    recoveries.reverse(loaded.reviewer, finch.pk, entry.pk, "Too soon")
+    record(loaded, alder, "refund", 1)
+    assert suggested() == ["8001"]
+
+
+def test_one_credit_repays_one_payment_and_none_once_its_register_is_withdrawn(loaded):
+    loaded.load("7500,2025-03-28,Finch Glass,V40,30918,2025-02-20,Fleet,4075.63")
+    second, third = confirm(loaded), confirm(loaded)
+    later = loaded.load(LATER)
+    assert suggested() == ["8001", "8001"]
+
+    entry = recoveries.accept_credit(loaded.reviewer, second.pk, second.suggestions.get().pk)
+    record(loaded, third, "contact")
+    assert suggested() == []
+
+    recoveries.reverse(loaded.reviewer, second.pk, entry.pk, "Wrong file")
+    assert suggested() == ["8001", "8001"]
+    registers.withdraw(loaded.manager, later.pk, "Wrong file")
+    with pytest.raises(ConflictError):
+        recoveries.accept_credit(loaded.reviewer, third.pk, third.suggestions.get().pk)
+
+
+def test_the_letter_lists_one_suppliers_payments_and_keeps_an_edit(loaded):
+    recovery = confirm(loaded)
+    confirm(loaded, "Alder Paper Ltd")
+    record(loaded, recovery, "refund", 7_563)
+    text = letters.draft(loaded.reviewer, recovery.pk).text
+
+    assert "We paid 4,075.63 USD on 18 Mar 2025 for invoice 30918 (our payment 7120)." in text
+    assert "(our payment 7001)" in text
+    assert "Total to return: 4,000.00 USD" in text
+    assert "664120" not in text
+
+    client, url = loaded.client(loaded.reviewer), loaded.url("letter", recovery.pk)
+    download = client.post(url, {"text": "Dear <b>Finch</b>", "action": "download"})
+    assert download.getvalue().decode("utf-8-sig") == "Dear <b>Finch</b>\n"
+    assert b"<b>Finch" not in client.get(url).content
+    client.post(url, {"text": "Dear <b>Finch</b>", "action": "sent"})
+    assert recovery.entries.last().note == "Letter sent."
+
+    assert not letters.draft(loaded.manager, recovery.pk).is_stale
+    record(loaded, recovery, "refund", 1)
+    assert letters.draft(loaded.manager, recovery.pk).is_stale
+    assert "3,999.99" in letters.discard_edit(loaded.manager, recovery.pk).text
+
+
+def test_people_who_share_a_pooled_record_get_a_letter_each(loaded):
+    finch, alder = confirm(loaded), confirm(loaded, "Alder Paper Ltd")
+    Recovery.objects.update(supplier=finch.supplier)
+    assert len(letters.draft(loaded.reviewer, alder.pk).recoveries) == 2
+
+    loaded.organisation.vendors.update(pooled=True)
+    assert letters.draft(loaded.reviewer, alder.pk).recoveries == [alder]
+
+
+def test_the_api_takes_a_pair_from_confirmed_to_recovered(loaded):
+    api, pair = Api(loaded, loaded.reviewer), confirm(loaded).pair
+    (listed,) = api.get(f"recoveries/?pair={pair.pk}").json()["results"]
+    path = f"recoveries/{listed['id']}/"
+
+    planned = api.post(f"{path}plan/", root_cause="invoice_resent", owner=loaded.manager.name).json()
+    assert (planned["root_cause"], planned["owner"]) == ("invoice_resent", loaded.manager.name)
+    assert planned["follow_up_on"] == listed["follow_up_on"]
+    assert api.post(f"{path}entries/", kind="refund", amount="1.00", version=1).status_code == 409
+    assert api.post(f"{path}entries/", kind="refund", amount="1.001").status_code == 400
+    assert api.post(f"{path}entries/", kind="write_off", amount="1.00", note="Small").status_code == 403
+    assert "4,075.63" in api.get(f"{path}letter/").json()["text"]
+
+    done = api.post(f"{path}entries/", kind="refund", amount="4075.63", dated="2025-04-02").json()
+    assert (done["status"], done["outstanding"], done["entries"][0]["amount"]) == (
+        "recovered",
+        "0.00",
+        "4075.63",
+    )
+    assert api.get("exposure/").json() == [
+        {
+            "currency": "USD",
+            "suspected": "2503.35",
+            "confirmed": "4075.63",
+            "prevented": "0.00",
+            "recovered": "4075.63",
+            "written_off": "0.00",
+            "possible": "0.00",
+            "outstanding": "0.00",
+        }
+    ]
