@@ -55,7 +55,8 @@ def _cells(pair: Report) -> list:
 def summary(report: Report) -> list[str]:
     tiers = report["tiers"]
     lines = [
-        f"{report['payments']:,} payments read: {tiers['likely']:,} likely and {tiers['possible']:,} possible pairs."
+        f"{report['payments']:,} payments read: "
+        f"{tiers['likely']:,} likely and {tiers['possible']:,} possible pairs."
     ]
     if report["repeated"]:
         lines.append(f"{report['repeated']:,} rows were in more than one file, and count once.")

@@ -53,7 +53,7 @@ def join(registers: Sequence[Register], warn: Callable[[str], None]) -> Joined:
 
 
 def _in_one_currency(registers: Sequence[Register], warn: Callable[[str], None]) -> Sequence[Register]:
-    """Payments in different currencies never match, so a file that names none follows the others if it can."""
+    """Different currencies never match, so a file that names none follows the others if it can."""
     if len(registers) == 1:
         return registers
     found = {code for register in registers for code in register.reading.payments["currency"].unique()}

@@ -1,4 +1,4 @@
-"""Two simple methods to measure the engine against. Every pair is counted, and nothing is netted or vetoed."""
+"""Two simple methods to measure the engine against. Every pair counts; nothing is netted or vetoed."""
 
 import numpy as np
 import polars as pl

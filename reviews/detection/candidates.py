@@ -73,7 +73,7 @@ def _of_distinct_invoices(pairs: pl.DataFrame, units: pl.DataFrame) -> pl.DataFr
 
 
 def _with_later_copies(alike: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
-    """Exact repeats of a re-keyed copy are compared with the original too, which may be the earliest of all."""
+    """Exact repeats of a re-keyed copy are compared with the original too, which may be the earliest."""
     copies = units.select("first", "unit", "standing", "key_count")
     copies = copies.filter(~IS_FIRST, ~col("standing"), col("key_count") <= RARE)
     if copies.is_empty() or alike.is_empty():

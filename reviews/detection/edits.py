@@ -153,7 +153,7 @@ def _affixes(folded: str) -> tuple[str, ...]:
 
 
 def _other_letters(front: str, back: str, other_front: str, other_back: str) -> str:
-    """One number among other letters. A word left out or shortened is a slip; another word is another thing."""
+    """One number among other letters. A word left out or shortened is a slip; another word is not."""
     if back and other_back and back != other_back:
         return "serial"
     if Indel.distance(front, other_front) == abs(len(front) - len(other_front)):

@@ -48,7 +48,7 @@ def settled(pairs: pl.DataFrame) -> pl.DataFrame:
     """Best first, with each pair's group and its share of the exposure."""
     pairs = pairs.sort(~_IS_LIKELY, -pl.col("score"), -pl.col("claim"), *_CONTENT, nulls_last=True)
     credited = pl.col("credited")
-    # Claims on one payment are met best first until it is used up, and likewise those on the lines of one invoice.
+    # Claims on one payment are met best first until it is used up, and so are those on one invoice's lines.
     pairs = pairs.with_columns(exposure=_share("claim", pl.col("excess_amount"), ["excess", "excess_amount"]))
     pairs = pairs.with_columns(exposure=_share("exposure", pl.col("excess_total"), ["excess_invoice"]))
     repaid = _share("exposure", credited, ["excess", "excess_amount"])
@@ -66,7 +66,7 @@ def _share(wanted: str, available: pl.Expr, key: list[str]) -> pl.Expr:
 
 
 def _groups(pairs: pl.DataFrame) -> pl.Series:
-    """Pairs that share a payment are one group within their tier, so that a weak pair never rides on a strong."""
+    """Pairs that share a payment are one group within their tier: a weak pair never rides on a strong."""
     tiers = {True: _Groups(), False: _Groups()}
     rows = pairs.select("a", "b", _IS_LIKELY).rows()
     for a, b, likely in rows:

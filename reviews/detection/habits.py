@@ -108,7 +108,7 @@ def _standing(repeats: pl.DataFrame) -> pl.DataFrame:
 
 
 def _schedules(units: pl.DataFrame) -> pl.DataFrame:
-    """Rhythms among equal payments on different references. `doubles` is the one that an extra one repeats."""
+    """Rhythms among equal payments on different references. An extra one `doubles` another."""
     in_series = IS_FIRST & LIVE & pl.col("whole") & pl.col("amount_count").is_between(3, _LONGEST_SCHEDULE)
     ties = ["dated", "key", "doc", "id"]
     series = rows_where(units, in_series & pl.col("day").is_not_null(), "unit", "amount_key", "day", *ties)

@@ -14,7 +14,8 @@ PAYMENT_ORDER = [
 ]  # fmt: skip
 
 _UNIT_COLUMNS = [
-    "line", "id", "invoice", "account", "record", "proposed", "day", "dated", "doc", "ref", "ref_hash", "amount",
+    "line", "id", "invoice", "account", "record", "proposed", "day", "dated", "doc", "ref", "ref_hash",
+    "amount",
 ]  # fmt: skip
 
 _COUNTS = (pl.col("listing") == pl.col("line")) & ~pl.col("void") & (pl.col("amount") != 0)

@@ -52,7 +52,7 @@ def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_
 
 
 def _with_units(screened: pl.DataFrame, books: Books) -> pl.DataFrame:
-    """Compare the rows' whole invoices, unless those differ and a line of one matches something in the other."""
+    """Compare the rows' whole invoices, unless those differ and it is a line that matches."""
     wholes = books.units.filter("whole").select("invoice", whole="unit", total="amount")
     parts = books.units.filter(~pl.col("whole")).select("invoice", "amount", part="unit")
     for side in "ab":

@@ -68,8 +68,8 @@ REASONS = [
         [
             Case(
                 pl.col("sum_kind") == "split",
-                "{reference} was paid in full ({larger_amount}) and also in {sum_parts} parts that add up to it; "
-                "this part is {smaller_amount}.",
+                "{reference} was paid in full ({larger_amount}) and also in {sum_parts} parts that "
+                "add up to it; this part is {smaller_amount}.",
             )
         ],
     ),
@@ -117,7 +117,7 @@ REASONS = [
         [
             Case(
                 pl.col("one_too_many"),
-                "This supplier is paid {smaller_amount} once a {period_name}, and these two fall in one; {paid}.",
+                "This supplier is paid {smaller_amount} once a {period_name}, but twice in this one; {paid}.",
             )
         ],
     ),
@@ -134,7 +134,7 @@ REASONS = [
                 & pl.col("same_date")
                 & ~pl.col("no_ref")
                 & ~pl.col("same_doc"),
-                "Same supplier, amount and invoice date{of_lines}, under the references {references}; {paid}.",
+                "Same supplier, amount and invoice date{of_lines}, but under {references}; {paid}.",
             )
         ],
     ),

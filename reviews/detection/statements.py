@@ -57,7 +57,7 @@ def find_statements(units: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_date_order(units: pl.DataFrame, in_splits: pl.Series) -> pl.DataFrame:
-    """`clock` rises with the date, and jumps from each supplier to the next. Of one date, larger come later."""
+    """`clock` rises with the date and jumps between suppliers. Of one date, larger amounts come later."""
     day = pl.coalesce("dated", "day")
     invoices = units.select(
         "unit", "amount", "key", "id",

@@ -1,4 +1,4 @@
-"""Judged pairs as the rows of a result. Words are put together only here, for the few pairs that are shown."""
+"""Judged pairs as the rows of a result. Sentences are built only for the few pairs that are shown."""
 
 import polars as pl
 from polars import col

@@ -107,7 +107,7 @@ def count_vetoes(vetoed: pl.DataFrame) -> dict[str, int]:
 
 
 def _largest(set_aside: pl.DataFrame) -> pl.DataFrame:
-    """The largest of each veto. Choosing again among several such listings gives the listing of their union."""
+    """The largest of each veto. Choosing again among several listings gives the listing of their union."""
     ordered = set_aside.select("veto", "a", "b", "a_amount", "b_amount").with_row_index()
     ordered = ordered.sort(
         "veto", -pl.min_horizontal("a_amount", "b_amount"), "a", "b", "a_amount", "b_amount"

@@ -105,7 +105,7 @@ VETOES = [
                 & either("standing")
                 & ~pl.col("off_beat")
                 & ~pl.col("in_run"),
-                "{smaller_amount} is paid on {reference} again and again ({key_count_a} times), as a rent or contract is.",
+                "{smaller_amount} is paid on {reference} again and again, as a rent or contract is.",
             ),
             Case(
                 _ONE_SUPPLIER & pl.col("payer_code") & (pl.col("others_on_ref") > 0),
@@ -200,8 +200,8 @@ VETOES = [
         [
             Case(
                 (pl.col("in_series") | (_EDIT == "next_number")) & _WEAK,
-                "{references} are close together in this supplier's numbering, and look like separate invoices "
-                "at one price.",
+                "{references} are close together in this supplier's numbering, and look like separate "
+                "invoices at one price.",
             )
         ],
     ),
