@@ -81,7 +81,7 @@ def _money(amount: str, currency: str) -> str:
 def _place(side: Report, name_file: bool) -> str:
     more = len(side["rows"]) - 1
     rows = f"row {side['row']}" + (f" and {more} more" if more else "")
-    return ", ".join(filter(None, [name_file and side["file"], rows, side["id"], side["paid_on"]]))
+    return ", ".join(filter(None, [side["file"] if name_file else None, rows, side["id"], side["paid_on"]]))
 
 
 def _table_rows(report: Report) -> list[list[str]]:

@@ -54,7 +54,12 @@ def _pairs(judged: Sequence[Judged]) -> Iterator[Report]:
     groups: dict[tuple[int, int], int] = {}
     for at, (joined, found) in enumerate(judged):
         fields = _PAIR_FIELDS + [name for name in MODEL_FIELDS if name in found.pairs.columns]
-        columns = ["exposure", "group", pl.col("excess").eq(pl.col("a")).alias("excess"), *fields]
+        columns: list[str | pl.Expr] = [
+            "exposure",
+            "group",
+            pl.col("excess").eq(pl.col("a")).alias("excess"),
+            *fields,
+        ]
         for a, b, (exposure, group, a_is_excess, *values) in _with_sides(joined, found.pairs, *columns):
             pair = {"a": a, "b": b, **dict(zip(fields, values, strict=True))}
             pair["exposure"] = decimal_string(exposure, pair["currency"])

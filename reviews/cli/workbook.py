@@ -68,7 +68,7 @@ def write_findings(
     evidence = (
         [number, item["points"], item["text"]] for number, pair in numbered for item in pair["evidence"]
     )
-    skipped = ([one.reading.name, row.row, row.why] for one in registers for row in one.reading.skipped)
+    skipped = ((one.reading.name, row.row, row.why) for one in registers for row in one.reading.skipped)
     sheets = [
         Sheet("Summary", ["Duplicate payments: findings", ""], _summary(report, settings)),
         _pairs(numbered),

@@ -66,6 +66,7 @@ def edit_between(one: Reference, other: Reference) -> Edit:
     tokens = _TOKENS.findall(short.written.upper()), _TOKENS.findall(long.written.upper())
     depth = _depth(tokens[1], head)
     parts, long_parts = ([token.lstrip("0") for token in side] for side in tokens)
+    kind: str | None
     if parts == long_parts:
         kind = "zeros"
     elif len(short.folded) == len(long.folded):

@@ -15,7 +15,7 @@ from reviews.detection.vetoes import VETOES
 
 # Until the end these go by other names, because proposed_a is also a fact about side a.
 _TRACE = {"given_a": "proposed_a", "given_b": "proposed_b"}
-_TRACED_PAIRS = pl.Schema({**PAIR_SCHEMA, **dict.fromkeys(_TRACE, pl.Int64)})
+_TRACED_PAIRS = pl.Schema([*PAIR_SCHEMA.items(), *((name, pl.Int64()) for name in _TRACE)])
 
 
 def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_OPTIONS) -> Detection:

@@ -8,7 +8,7 @@ import polars as pl
 LIKELY = "likely"
 POSSIBLE = "possible"
 
-_SIDES = {
+_SIDES: dict[str, pl.DataType | type[pl.DataType]] = {
     "a": pl.Int64,  # id of the first line of the side that was paid first
     "b": pl.Int64,
     "a_lines": pl.List(pl.Int64),  # every line of the side, `a` first

@@ -9,28 +9,8 @@ from polars import col
 
 from reviews.detection.evidence.agreements import AGREEMENTS
 from reviews.detection.evidence.circumstances import CIRCUMSTANCES
-from reviews.detection.evidence.terms import DATE_GAP as DATE_GAP
-from reviews.detection.evidence.terms import EDIT as EDIT
-from reviews.detection.evidence.terms import EXTRA as EXTRA
-from reviews.detection.evidence.terms import IN_SERIES as IN_SERIES
-from reviews.detection.evidence.terms import KIND as KIND
-from reviews.detection.evidence.terms import ONE_INVOICE as ONE_INVOICE
-from reviews.detection.evidence.terms import ONE_SUPPLIER as ONE_SUPPLIER
-from reviews.detection.evidence.terms import OTHERS as OTHERS
-from reviews.detection.evidence.terms import REASON as REASON
-from reviews.detection.evidence.terms import SAME_AMOUNT as SAME_AMOUNT
-from reviews.detection.evidence.terms import SAME_DATE as SAME_DATE
-from reviews.detection.evidence.terms import SAME_DAY as SAME_DAY
-from reviews.detection.evidence.terms import SAME_REF as SAME_REF
 from reviews.detection.evidence.terms import STATEMENT
-from reviews.detection.evidence.terms import surprise as surprise
 from reviews.detection.rules import Case, Rule
-from reviews.detection.rules import differ as differ
-from reviews.detection.rules import either as either
-from reviews.detection.rules import lacking as lacking
-from reviews.detection.rules import larger as larger
-from reviews.detection.rules import same as same
-from reviews.detection.rules import smaller as smaller
 
 LIKELY_FROM = 0.0
 POSSIBLE_FROM = -3.0
