@@ -100,6 +100,7 @@ FIELDS = {
     "lists_lines": "Rows are invoice lines",
     "membership": "Member",
     "new": "New pairs",
+    "periodsignoff": "Period sign-off",
     "rejection_reason": "Reason",
     "sha256": "SHA-256",
     "slug": "Short name",

@@ -4,28 +4,30 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviews.detection.catalogue import NEAR_MISSES, REASONS, VETOES
-from reviews.models import AuditEvent, Pair
+from reviews.models import AuditEvent, Pair, Recovery
 from reviews.services import samples
 from reviews.services.audit_words import ACTIONS, FIELDS
 
 _CODES = {code: entry.label for known in (NEAR_MISSES, VETOES, REASONS) for code, entry in known.items()}
-_CODES |= dict(Pair.State.choices) | dict(Pair.Source.choices)
-_CODED_FIELDS = {"state", "reason", "rejection_reason", "veto", "role", "kind", "source", "tier"}
+_CODES |= dict(Pair.State.choices) | dict(Pair.Source.choices) | dict(Recovery.RootCause.choices)
+_CODED_FIELDS = {
+    "state",
+    "reason",
+    "rejection_reason",
+    "veto",
+    "role",
+    "kind",
+    "source",
+    "tier",
+    "root_cause",
+    "status",
+}
 _BOOKKEEPING = {"version"}
 _LONGEST_LIST = 20
 # A page shows only an event's first details until it is opened.
 _FIRST = (
-    "user",
-    "name",
-    "seed",
-    "note",
-    "why",
-    "text",
-    "rejection_reason",
-    "amount",
-    "payments",
-    "new",
-    "kind",
+    *("user", "name", "seed", "starts_on", "ends_on", "note", "why", "text"),
+    *("rejection_reason", "amount", "payments", "new", "kind"),
 )
 
 

@@ -22,8 +22,8 @@ from reviews.templatetags.duppay import label
 from reviews.views.access import MemberRequest, member_view
 from reviews.views.responses import csv_download, go_to, page_of, posted, xlsx_download
 
-# The page that shows each kind of subject.
-SUBJECT_PAGES = {"pair": "pair", "register": "register", "run": "run", "rule": "rule"}
+# Kinds of subject that have a page of the same name.
+SUBJECT_PAGES = {"pair", "recovery", "register", "rule", "run"}
 SAMPLE_KINDS = {"rejected": "Rejected pairs", "set_aside": "Set-aside candidates"}
 
 
@@ -62,11 +62,7 @@ def _link(request: MemberRequest, event: AuditEvent) -> str:
     if event.action == samples.ACTION:
         return reverse("audit_sample", args=[slug, event.sequence])
     kind, _, number = event.subject.partition(":")
-    return (
-        reverse(SUBJECT_PAGES[kind], args=[slug, number])
-        if kind in SUBJECT_PAGES and number.isdigit()
-        else ""
-    )
+    return reverse(kind, args=[slug, number]) if kind in SUBJECT_PAGES and number.isdigit() else ""
 
 
 @member_view(get=Permission.AUDIT)

@@ -61,6 +61,7 @@ ROUTES = [
     # Outside any organisation
     outside("home", GET=SIGNED_IN),
     outside("healthz", GET=ANYBODY),
+    outside("readyz", GET=ANYBODY, answers=503),  # no worker is running
     outside("api_schema", GET=ANYBODY),
     outside("api_browser", GET=ANYBODY),
     outside("api_unknown_path", "wrong_secret", answers=404, **dict.fromkeys(METHODS, ANYBODY)),
@@ -165,6 +166,8 @@ ROUTES = [
     page("audit_verify", GET=AUDITORS),
     page("audit_samples", GET=AUDITORS, POST=AUDITORS),
     page("audit_sample", "sample", GET=AUDITORS),
+    page("self_test", GET=AUDITORS, POST=MANAGERS),
+    page("earlier_self_test", "self_test", GET=AUDITORS),
     # Administration
     page("people", GET=AUDITORS, POST=ADMINS),
     page("cancel_invitation", "invitation", POST=ADMINS),

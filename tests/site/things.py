@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from django.core.files.base import ContentFile
 
+from evals.services import request_self_test
 from reviews.models import Rule
 from reviews.services import discussion, invitations, proposed_runs, recoveries, rules, samples, tokens
 
@@ -22,6 +23,12 @@ def _attachment(team):
 def _rule(team):
     rule = Rule(why="Intercompany", payee_contains="Holdings", expires_on=date.today() + timedelta(days=30))
     return rules.add(team.manager, rule).pk
+
+
+def _self_test(team):
+    run = request_self_test(team.manager)
+    team.work()
+    return run.pk
 
 
 def _sample(team):
@@ -59,6 +66,7 @@ THINGS = {
     "member": lambda team: team.reviewer.membership.pk,
     "invitation": lambda team: invitations.invite(team.admin, "Ines Varga", "reviewer")[0].pk,
     "admins_token": _admins_token,
+    "self_test": _self_test,
     "sample": _sample,
     "recovery": _recovery,
     "entry": lambda team: team.organisation.recoveries.get().entries.get().pk,
