@@ -168,7 +168,12 @@ def _unnamed_money(columns: Sequence[Column]) -> list[Column]:
 
 def _holds_codes(column: Column, columns: Sequence[Column]) -> bool:
     """Whether a column headed as the amount holds serial numbers, as under a header that has slipped."""
-    serial = all(text.isdigit() for text in column.values) and len({len(text) for text in column.values}) == 1
+    digits = all(len(text) > 3 and text.isdigit() for text in column.values)
+    serial = (
+        digits
+        and len({len(text) for text in column.values}) == 1
+        and column.share(lambda t: t[-1] == "0") < 0.5
+    )
     return serial and any("amount" not in other.meanings for other in _unnamed_money(columns))
 
 

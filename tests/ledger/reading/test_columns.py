@@ -107,6 +107,13 @@ def test_money_under_a_slipped_header_is_found_and_asked_about(read):
     assert asked(reading)["columns.amount"] == "VAT number"
 
 
+def test_serial_numbers_under_the_amount_header_are_told_from_round_amounts(read):
+    assert asked(read("Supplier,Amount,Note\nFinch,7001,12.50\nElm,7002,8.00\n")) == {
+        "columns.amount": "Note"
+    }
+    assert not read("Supplier,Amount,Note\nFinch,7000,12.50\nElm,1500,8.00\n").in_doubt
+
+
 def test_two_columns_with_one_name_are_asked_about(read):
     reading = read("Supplier,Amount,Amount\nFinch Glass,5.00,6.00\n")
     assert reading.questions[0].choices.keys() == {"Amount", "Amount (2)"}
