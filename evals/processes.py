@@ -11,7 +11,9 @@ from pathlib import Path
 
 from ledger.reading.arguments import printable
 
-PYTHON = [sys.executable]
+# A child imports this copy of DupPay, even one that is not installed, and nothing from its working folder.
+_PACKAGES = str(Path(__file__).parent.parent)
+PYTHON = [sys.executable, "-P"]
 DUPPAY = [*PYTHON, "-c", "import sys; from duppay_site.entry import main; sys.argv[0] = 'duppay'; main()"]
 
 
@@ -23,11 +25,13 @@ class Finished:
 
 
 def run_process(command: list[str], timeout: float, folder: Path | None = None) -> Finished:
+    search_path = os.pathsep.join(filter(None, [_PACKAGES, os.environ.get("PYTHONPATH")]))
     started = time.perf_counter()
     try:
         process = subprocess.Popen(
             command,
             cwd=folder,
+            env=os.environ | {"PYTHONPATH": search_path},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
