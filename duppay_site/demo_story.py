@@ -66,7 +66,7 @@ class Story:
             loaded = last_month
         self._pay_january(demo_january.January(self.organisation, self.dice))
         with days_ago(1):
-            self._chase()
+            self._chase(last_round=True)
             for month in (date(2025, number, 1) for number in (1, 2, 3)):
                 periods.sign_off(self.manager, month, last_day(month), "Totals agreed to the general ledger.")
 
@@ -103,7 +103,7 @@ class Story:
         by = self.reviewer if self.dice.chance(0.75) else self.manager
         decisions.decide(by, pair.pk, pair.version, verdict)
 
-    def _chase(self) -> None:
+    def _chase(self, last_round: bool = False) -> None:
         """Take each unsettled recovery one step on."""
         for recovery in (
             Recovery.objects.of(self.organisation)
@@ -117,6 +117,8 @@ class Story:
                 recoveries.record(
                     self.manager if step.kind == Kind.WRITE_OFF else self.reviewer, recovery.pk, step
                 )
+            if recovery.root_cause and not last_round:
+                continue
             cause = _CAUSES.get(recovery.pair.reason, Cause.KEYING_SLIP)
             follow_up = timezone.localdate() + timedelta(days=self.dice.between(-5, 21))
             recoveries.plan(self.reviewer, recovery.pk, root_cause=cause, follow_up_on=follow_up)

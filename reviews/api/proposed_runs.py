@@ -30,7 +30,7 @@ class RunSignOffSerializer(serializers.ModelSerializer[RunSignOff]):
 class ProposedRunSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="register.pk", help_text="The id of its register.")
     name = serializers.CharField(source="register.name")
-    status = serializers.ChoiceField(proposed_runs.STATUSES)
+    status = serializers.ChoiceField(list(proposed_runs.STATUSES))
     checked = serializers.BooleanField(source="progress.checked")
     any_likely = serializers.SerializerMethodField(
         help_text="Whether a likely or confirmed pair touches it. Null until it has been checked."

@@ -73,7 +73,7 @@ def _entries(period: Period) -> Sheet:
         *("Reference", "Note", "Reverses entry", "By", "Recorded at"),
     ]
     entries = RecoveryEntry.objects.filter(recovery__in=period.recoveries).order_by("recovery", "id")
-    rows = []
+    rows: list[list[Cell]] = []
     for entry in entries.select_related("recovery", "reverses", "by"):
         recovery, kind = entry.recovery, (entry.reverses or entry).kind
         amount = to_decimal(entry.amount, recovery.currency) if entry.amount else None

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
@@ -10,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from ledger.errors import ConflictError, InputError
 from ledger.models import Permission, Register, Relisting
 from ledger.models.registers import IDS_PER_REGISTER
+from ledger.money import decimal_string
 from reviews.models import Pair, Run, RunClosure, RunSignOff, Settlement
 from reviews.queries.register_progress import Progress, progress_of
 from reviews.services import audit, runs
@@ -172,12 +174,12 @@ def sign_off(
             raise ConflictError(f"This run cannot be signed off now: its status is “{run.status_label}”.")
         if run.counts["possible"] and not release_possible:
             raise InputError("Some possible pairs are undecided. Decide them, or say that they may be paid.")
-        facts = {"note": checked_note(note), "holds": run.holds, "undecided": run.counts["possible"]}
-        RunSignOff.objects.create(register=run.register, by=actor.person, **facts)
-        entry = audit.Entry(
-            "proposed_run.signed_off", run.register, data={"name": run.register.name, **facts}
+        facts: dict[str, Any] = {"note": checked_note(note), "undecided": run.counts["possible"]}
+        RunSignOff.objects.create(register=run.register, by=actor.person, holds=run.holds, **facts)
+        holds = {f"pair {p.pk}": f"{decimal_string(p.exposure, p.currency)} {p.currency}" for p in run.held}
+        audit.record(
+            actor, "proposed_run.signed_off", run.register, name=run.register.name, holds=holds, **facts
         )
-        audit.append(actor.organisation, actor.name, [entry])
     return load(actor, register_id)
 
 
