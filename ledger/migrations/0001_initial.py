@@ -406,6 +406,7 @@ class Migration(migrations.Migration):
                 (
                     "organisation",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="payments",
@@ -415,6 +416,7 @@ class Migration(migrations.Migration):
                 (
                     "register",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         help_text="The first to list it.",
                         on_delete=django.db.models.deletion.PROTECT,
@@ -539,6 +541,7 @@ class Migration(migrations.Migration):
             model_name="payment",
             name="vendor",
             field=models.ForeignKey(
+                db_constraint=False,
                 db_index=False,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="payments",
@@ -578,10 +581,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="payment",
-            index=models.Index(fields=["vendor", "paid_on"], name="payment_by_vendor"),
-        ),
-        migrations.AddIndex(
-            model_name="payment",
             index=models.Index(fields=["organisation", "folded_reference"], name="payment_by_reference"),
         ),
         migrations.AddIndex(
@@ -591,7 +590,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="payment",
             constraint=models.UniqueConstraint(
-                fields=("organisation", "fingerprint", "occurrence"), name="one_payment_per_identity"
+                fields=("vendor", "paid_on", "fingerprint", "occurrence"), name="one_payment_per_identity"
             ),
         ),
     ]
