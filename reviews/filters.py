@@ -77,7 +77,7 @@ def listed_by(register_id: int) -> Q:
 class AmountField(forms.DecimalField):
     default_error_messages = {"invalid": "Write an amount like 1234.50."}
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         if value in self.empty_values:
             return None
         amount = typed_amount(str(value))
@@ -132,6 +132,7 @@ class PairFilter(filters.FilterSet):
     reason = SeveralFilter(choices=[(code, entry.label) for code, entry in REASONS.items()], label="Reason")
     source = SeveralFilter(choices=Pair.Source.choices, label="Source")
     supplier = filters.CharFilter(method="text_or_none", strip=False, label="Supplier")
+    payee = filters.CharFilter(lookup_expr="icontains", max_length=200, label="Supplier's name")
     cost_centre = filters.CharFilter(method="text_or_none", label="Cost centre")
     assignee = filters.CharFilter(
         method="assigned_to", label="Assigned to", help_text=f"A user name, or {NONE}."

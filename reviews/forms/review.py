@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from ledger.errors import InputError
-from ledger.models import Organisation
+from ledger.models import Organisation, Register
 from ledger.references import fold
 from reviews.filters import AmountField
 from reviews.queries.payment_search import imported_registers
@@ -36,7 +36,7 @@ class PaymentSearch(forms.Form):
     amount = AmountField(required=False, widget=forms.TextInput({"inputmode": "decimal"}))
     date_from = forms.DateField(required=False, label="Paid from", widget=DayInput)
     date_to = forms.DateField(required=False, label="Paid up to", widget=DayInput)
-    register = forms.ModelChoiceField(None, required=False, empty_label="Any register")
+    register = forms.ModelChoiceField(Register.objects.none(), required=False, empty_label="Any register")
     supplier = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
     def __init__(self, organisation: Organisation, data: Any) -> None:

@@ -16,7 +16,7 @@ from reviews.queries.comparison import Marked, mark_differences
 from reviews.queries.worklist import Worklist
 from reviews.services.assignment import deciders
 
-_BOXES = {"q", "amount_min", "amount_max", "date_from", "date_to"}
+_BOXES = {"q", "payee", "amount_min", "amount_max", "date_from", "date_to"}
 _MENUS = {"state", "tier", "reason", "register", "assignee", "sort"}
 
 
@@ -68,7 +68,7 @@ def choices(worklist: Worklist) -> dict[str, dict[str, Any]]:
 
 
 def linked_filters(worklist: Worklist) -> list[dict[str, Any]]:
-    """Those with no place in the form, which come from links: each with its words, and the query without it."""
+    """Those that only links set: each with its words, and the query without it."""
     found = []
     for name, values in worklist.filters.items():
         if name not in _BOXES | _MENUS:

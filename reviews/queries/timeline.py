@@ -44,7 +44,7 @@ def timeline(sides: Sequence[Side], rows: int = 11) -> Timeline:
     firsts = [Line(*(getattr(payment, name) for name in Line._fields)) for payment in (a, b)]
     others = [line for line in around(a, b) if line.id not in {a.pk, b.pk}]
     listings, own = Counter(line.listing for line in firsts + others), {line.listing for line in firsts}
-    distinct = {line.listing: line for line in others if line.listing not in own}
+    distinct = {line.listing: line for line in reversed(others) if line.listing not in own}
     nearest = sorted(distinct.values(), key=lambda line: _distance(line, firsts))
     entries = [_entry(line, sides, listings[line.listing]) for line in firsts + nearest]
     ranked = entries[:2] + _most_telling_first(entries[2:], rows - 2)

@@ -1,5 +1,6 @@
 """One pair, and the way from it to the next. The URL's query names the list that is being worked through."""
 
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -56,7 +57,7 @@ def undo(request: MemberRequest, pair_id: int) -> HttpResponse:
         decisions.undo(actor, pair_id, others.pop(pair_id, 0))
     except (InputError, PermissionDenied) as error:
         return _refused(request, worklist, pair_id, error)
-    undone, refused = decisions.for_each(actor, others, lambda *other: decisions.undo(actor, *other))
+    undone, refused = decisions.for_each(actor, others, partial(decisions.undo, actor))
     said = f"Undone, for all {len(undone) + 1:,} pairs." if undone and not refused else "Undone."
     problem = " ".join(f"Pair {pk} was not undone. {why}" for pk, why in list(refused.items())[:3])
     return _show(request, worklist, pair_id, said=said, problem=problem)

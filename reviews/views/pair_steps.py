@@ -1,6 +1,7 @@
 """Turns the form on a pair's page into a step, and the step into words."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from django.http import QueryDict
 
@@ -55,7 +56,7 @@ def take_step(actor: Actor, pair_id: int, form: QueryDict) -> Taken:
     if step in _PLAIN_STEPS:
         service, verb, moves_on = _PLAIN_STEPS[step]
         pair = service(actor, pair_id, version, note)
-        done, refused = decisions.for_each(actor, others, lambda *other: service(actor, *other, note))
+        done, refused = decisions.for_each(actor, others, partial(service, actor, note=note))
         return Taken([pair, *done], verb, moves_on, step == "waiting", _left_out(refused))
     verdict = decisions.Verdict(step, note, rejection_reason or "other")
     answered = (

@@ -1,6 +1,7 @@
 """The queue: a filtered list of pairs, steps on many at once, and its export."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
@@ -86,9 +87,7 @@ def _step_on_each(request: MemberRequest, versions: Mapping[int, int]) -> tuple[
         return step.capitalize(), decisions.decide_many(actor, versions, verdict)
     if step == "approved":
         actor.require(Permission.MANAGE)
-        return "Approved", decisions.for_each(
-            actor, versions, lambda *pair: decisions.approve(actor, *pair, note)
-        )
+        return "Approved", decisions.for_each(actor, versions, partial(decisions.approve, actor, note=note))
     if step == "reopened":
         return "Reopened", decisions.for_each(actor, versions, take_back)
     raise InputError("Choose what to do with the ticked pairs.")

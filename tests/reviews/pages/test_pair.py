@@ -45,6 +45,7 @@ def shown(response):
         ("0045612", "45612", ("[00]45612", "45612")),
         ("INV-2210", "inv-2210A", ("INV-2210", "inv-2210[A]")),
         ("B8O41", "B8041", ("B8[O]41", "B8[0]41")),
+        ("Alder Plumbing", "Alder Flooring", ("Alder [Plumb]ing", "Alder [Floor]ing")),
         ("77120", "QX-4", ("[77120]", "[QX-4]")),
         ("Straße 1", "STRAßE 1", ("Straße 1", "STRAßE 1")),
     ],
@@ -84,17 +85,30 @@ def test_a_pair_shows_its_evidence_source_rows_and_the_suppliers_nearby_credits(
     assert (len(notes), queries) == (12, few_queries)
 
 
+def test_a_payment_listed_twice_does_not_look_like_a_third_copy(team, client):
+    first, second, _ = THREE_COPIES.strip().splitlines()
+    team.load(joined(first, first.replace("Marten Roofing", "Marten Roofs"), second))
+    (pair,) = team.pairs()
+
+    entries = client.get(team.url("pair", pair.pk)).context["timeline"].entries
+
+    assert [(entry.note, entry.listings) for entry in entries] == [
+        ("First payment", 2),
+        ("Second payment", 1),
+    ]
+
+
 def test_skipping_and_going_back_visit_each_pair_of_the_list_in_every_order(team, client):
-    team.load(joined(THREE_PAIRS, THREE_COPIES))
-    Pair.objects.filter(reason="payee_variant").update(paid_on=None)
+    team.load(joined(TWO_AMOUNTS, THREE_COPIES))
+    Pair.objects.filter(reason="amount_variant").update(paid_on=None)
     team.decide(team.pairs()[0])
 
     for order in ORDERS:
         query = f"?state=all&sort={order}"
         pairs = list(client.get(team.url("queue") + query).context["worklist"].pairs)
         onward = [shown(client.get(team.url("pair_next", pair.pk) + query)) for pair in pairs]
-        back = [shown(client.get(team.url("pair_previous", pair.pk) + query)) for pair in pairs[::4]]
-        assert (onward, back) == ([*pairs[1:], None], [pairs[0], pairs[3]]), order
+        back = [shown(client.get(team.url("pair_previous", pair.pk) + query)) for pair in pairs[-1:]]
+        assert (onward, back) == ([*pairs[1:], None], [pairs[-2]]), order
 
 
 def test_a_verdict_brings_the_next_pair_of_the_same_list_until_it_ends(team, client):

@@ -60,6 +60,7 @@ def test_each_filter_and_order_lists_the_right_pairs(team, queue):
         f"register={later.pk}": "O",
         f"assignee={team.reviewer.name}": "A",
         "assignee=(none)": "FOQ",
+        "payee=er pap": "A",
         "cost_centre=Parks": "AQ",
         "amount_min=1,843.17": "FA",
         "amount_min=660.19&amount_max=1843.16": "O",

@@ -58,7 +58,7 @@ def test_a_promoted_candidate_keeps_the_objection_and_outlasts_a_rerun(team):
 def test_a_retired_pair_can_be_brought_back_by_hand(team):
     team.load(THREE_PAIRS)
     pair = team.pairs()[0]
-    team.load(CREDIT)
+    team.load(joined(CREDIT, MONTHLY))
     assert fresh(pair).state == "retired"
 
     again, is_new = pairing.pair_by_hand(team.reviewer, pair.a_id, pair.b_id)
