@@ -62,7 +62,7 @@ class Command(MeasuringCommand):
             self._score_other_seeds(flags, report)
         if flags["format"] == "json":
             self.terminal.json({"passed": not report["problems"], **report})
-        elif not report["problems"]:
+        elif not report["problems"] and flags["arm"] != "model":
             self.stdout.write("Every gate holds.")
         self.fail_on(report["problems"])
 
