@@ -141,6 +141,14 @@ class Pair(TwoSides):
             ),
             models.Index(fields=["organisation", "group"], name="pair_by_group"),
             models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
+            # Most of the dashboard's sums are read from this alone, and never from the wide rows.
+            models.Index(
+                fields=[
+                    *("organisation", "currency", "state", "tier", "unpaid", "published"),
+                    *("paid_on", "created_at", "reason", "exposure"),
+                ],
+                name="pair_figures",
+            ),
         ]
 
     def __str__(self) -> str:
