@@ -1294,6 +1294,24 @@ class Migration(migrations.Migration):
             model_name="pair",
             index=models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
         ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                fields=[
+                    "organisation",
+                    "currency",
+                    "state",
+                    "tier",
+                    "unpaid",
+                    "published",
+                    "paid_on",
+                    "created_at",
+                    "reason",
+                    "exposure",
+                ],
+                name="pair_figures",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="pair",
             constraint=models.UniqueConstraint(
