@@ -62,7 +62,6 @@ def test_a_retired_pair_can_be_brought_back_by_hand(team):
     assert fresh(pair).state == "retired"
 
     again, is_new = pairing.pair_by_hand(team.reviewer, pair.a_id, pair.b_id)
-    rerun(team)
 
     assert (again, is_new, fresh(pair).state) == (pair, True, "open")
 
