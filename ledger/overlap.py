@@ -51,7 +51,7 @@ def match_listed(new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     `fingerprint`, `occurrence`, and `standing`, which is "live", "withdrawn", or "closed" for a payment
     that no row may list again.
     """
-    nth = pl.int_range(1, pl.len() + 1).over("fingerprint")
+    nth = pl.col("fingerprint").cum_count().over("fingerprint").cast(pl.Int64)
     if known.is_empty():
         return new.with_columns(id=pl.lit(None, pl.Int64), occurrence=nth)
     alike = known.join(new.select("fingerprint"), on="fingerprint", how="semi")

@@ -65,7 +65,10 @@ def _make_tables(manifest: dict[str, Any]) -> list[type[models.Model]]:
             "Point DUPPAY_DATA_DIR, or DATABASE_URL, at a new folder or database."
         )
     if not applied:
-        executor.migrate(sorted(wanted))
+        whole_plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        executor.migrate(
+            [], plan=[step for step in whole_plan if (step[0].app_label, step[0].name) in wanted]
+        )
     return kept
 
 

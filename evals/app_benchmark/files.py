@@ -1,5 +1,6 @@
 """The registers that the benchmark uploads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,13 +19,21 @@ class Files:
 
 
 def write_files(payments: int, folder: Path) -> Files:
-    """One payment in fifty is a planted duplicate, so a million give about 20,000 pairs."""
+    """One payment in fifty repeats another, so a million give about 20,000 pairs."""
     files = Files(folder / "history.csv", folder / "proposed.csv", folder / "later.csv")
     run, later = min(PROPOSED_ROWS, payments // 10), payments // 5
-    job = generated_job(payments + run + later, 1, folder, plants=payments // 40)
-    rows = pl.read_csv(job.register, infer_schema=False)
+    job = generated_job(payments + run + later, 1, folder)
+    rows = _with_repeats(pl.read_csv(job.register, infer_schema=False), job.columns)
     rows.head(payments).write_csv(files.history)
     rows.slice(payments, run).write_csv(files.proposed)
     rows.tail(later).write_csv(files.later)
     Path(job.register).unlink()
     return files
+
+
+def _with_repeats(rows: pl.DataFrame, columns: Mapping[str, str]) -> pl.DataFrame:
+    """Every fiftieth row keeps its document and payment date, and pays an earlier row's invoice."""
+    repeats = pl.int_range(pl.len()) % 50 == 49
+    earlier = (pl.int_range(pl.len()) - rows.height // 2_500 * 50 - 25).clip(0)
+    invoice = [name for name in rows.columns if name not in {columns["document"], columns["paid_on"]}]
+    return rows.with_columns(pl.when(repeats).then(pl.col(n).gather(earlier)).otherwise(n) for n in invoice)

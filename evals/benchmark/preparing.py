@@ -20,9 +20,9 @@ _PLANTS = 1_000
 _DATES = ("paid_on", "invoice_date")
 
 
-def generated_job(payments: int, seed: int, folder: Path, plants: int = _PLANTS) -> Job:
+def generated_job(payments: int, seed: int, folder: Path) -> Job:
     ledger = synthetic_ledger(payments, seed)
-    planted = plant(ledger, min(plants, payments // 50), seed)[0]
+    planted = plant(ledger, min(_PLANTS, payments // 50), seed)[0]
     # The copies take the place of the last ordinary rows, so that the size is the one asked for.
     spare = ledger["id"].filter(~ledger["id"].is_in(ids_of(planted.known))).tail(planted.copies.height)
     kept = ledger.filter(~pl.col("id").is_in(spare.implode()))

@@ -52,10 +52,19 @@ def _optional_text() -> "models.TextField[str, str]":
 
 
 class Payment(models.Model):
+    # Only the importer writes payments, and what they refer to is never deleted, so the database
+    # does not check these keys: on PostgreSQL that would take longer than the rest of an import.
     id = models.BigIntegerField(primary_key=True)
-    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="payments", db_index=False)
+    organisation = models.ForeignKey(
+        Organisation, models.PROTECT, related_name="payments", db_index=False, db_constraint=False
+    )
     register = models.ForeignKey(
-        Register, models.PROTECT, related_name="+", db_index=False, help_text="The first to list it."
+        Register,
+        models.PROTECT,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        help_text="The first to list it.",
     )
     row = models.PositiveIntegerField()
     cells = _optional_text()
@@ -68,7 +77,9 @@ class Payment(models.Model):
     paid_on = models.DateField(null=True)
     invoice_date = models.DateField(null=True)
     payee = _optional_text()
-    vendor = models.ForeignKey(Vendor, models.PROTECT, related_name="payments", db_index=False)
+    vendor = models.ForeignKey(
+        Vendor, models.PROTECT, related_name="payments", db_index=False, db_constraint=False
+    )
     reference = _optional_text()
     folded_reference = _optional_text()
     method = _optional_text()
@@ -87,12 +98,12 @@ class Payment(models.Model):
 
     class Meta:
         constraints = [
+            # A fingerprint fixes the vendor and date, so this is also the index of a supplier's history.
             models.UniqueConstraint(
-                fields=["organisation", "fingerprint", "occurrence"], name="one_payment_per_identity"
+                fields=["vendor", "paid_on", "fingerprint", "occurrence"], name="one_payment_per_identity"
             )
         ]
         indexes = [
-            models.Index(fields=["vendor", "paid_on"], name="payment_by_vendor"),
             models.Index(fields=["organisation", "folded_reference"], name="payment_by_reference"),
             models.Index(fields=["organisation", "amount"], name="payment_by_amount"),
         ]

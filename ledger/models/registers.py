@@ -6,7 +6,7 @@ from django.db import models
 
 from ledger.models.people import Organisation, User
 
-# A payment's id is its first register's id times this, plus its place in that register. Ids are then
+# A payment's id is its first register's id times this, plus a number of its own. Ids are then
 # known before anything is written, and a register's payments are one range of the primary key.
 IDS_PER_REGISTER = 100_000_000
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import models, transaction
+from django.db import models
 from django.utils import timezone
 
 from ledger.models import Organisation
+from ledger.turns import atomic_in_turn
 from reviews.models import AuditChain, AuditEvent
 from reviews.services.actors import Actor
 
@@ -42,7 +43,7 @@ def writing(organisation: Organisation | None) -> Iterator[None]:
     Every writer locks the chain's head first, which also rules out deadlocks between them.
     """
     key = AuditChain.key_for(organisation)
-    with transaction.atomic():
+    with atomic_in_turn():
         chain = AuditChain.objects.filter(key=key)
         if not chain.update(length=models.F("length")):
             AuditChain.objects.get_or_create(key=key, organisation=organisation)

@@ -3,7 +3,9 @@
 from typing import Any
 
 import polars as pl
+from django.db.models import Q
 
+from ledger.models import Register
 from reviews.detection import ENGINE_VERSION, detect_touching
 from reviews.detection.results import Detection, Options
 from reviews.models import Pair
@@ -13,7 +15,7 @@ from reviews.services.attempts import Attempt
 from reviews.services.balances import follow_ledger
 from reviews.services.baselines import compare_with_baselines
 from reviews.services.model_reader import follow_detection
-from reviews.services.pair_rows import pair_from, payments_by_id
+from reviews.services.pair_rows import Payments, pair_from, payments_by_id
 from reviews.services.retiring import reasons_to_retire
 
 
@@ -22,48 +24,72 @@ def detect_run(attempt: Attempt) -> None:
     ledger = stored_ledger.live_ledger(attempt.organisation)
     options = stored_ledger.detection_options(attempt.organisation)
     attempt.progress("Comparing payments", 20)
-    workers = 1
-    if register := attempt.run.register:
-        found = detect_touching(ledger, stored_ledger.snapshots([register], ["id"])["id"], options)
+    if attempt.run.register:
+        _search_around(attempt, attempt.run.register, ledger, options)
     else:
-        found, workers = shards.detect_on_all_workers(attempt, ledger, options)
+        _search_everything(attempt, ledger, options)
+
+
+def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options) -> None:
+    organisation = attempt.organisation
+    found, workers = shards.detect_on_all_workers(attempt, ledger, options)
     attempt.progress("Updating the queue", 75)
-    _store(attempt, ledger, found, options, _summary(ledger, found) | {"workers": workers})
-
-
-def _store(
-    attempt: Attempt, ledger: pl.DataFrame, found: Detection, options: Options, summary: dict[str, Any]
-) -> None:
-    organisation, whole_ledger = attempt.organisation, attempt.run.register_id is None
     stored = list(Pair.objects.of(organisation))
-    answered = [pair for pair in stored if pair.state in ANSWERED]
-    tables = [found.pairs, found.set_aside, found.self_corrected] if whole_ledger else [found.pairs]
     payments = payments_by_id(
-        [side for table in tables for side in (*table["a"], *table["b"])]
-        + [side for pair in answered for side in (pair.a_id, pair.b_id)]
+        _sides(found.pairs, found.set_aside, found.self_corrected) + _answered_sides(stored)
     )
-    links = findings.supplier_links(found) if whole_ledger else {}
-    for payment in payments.values():
-        payment.vendor.supplier = links.get(payment.vendor.key, [payment.vendor.supplier])[0]
-    pairs = [
-        pair_from(organisation, row, payments, run=attempt.run, published=False)
-        for row in found.pairs.to_dicts()
-    ]
+    links = findings.supplier_links(found)
+    for vendor in {payment.vendor for payment in payments.values()}:
+        vendor.supplier, vendor.pooled = links.get(vendor.key, (vendor.supplier, vendor.pooled))
     paid_selves = stored_ledger.paid_selves(organisation)
-    changes = publishing.compare(pairs, stored, Asked(answered, payments, paid_selves.items()))
-    retire = reasons_to_retire(changes.unfound, ledger, found, options, paid_selves) if whole_ledger else {}
-    publishing.stage(attempt, changes)
-    if whole_ledger:
-        findings.stage(attempt, found, payments)
-        summary["baselines"] = compare_with_baselines(ledger, found, stored, changes, paid_selves)
+    changes = _stage_pairs(attempt, found, stored, payments, paid_selves)
+    findings.stage(attempt, found, payments)
+    retire = reasons_to_retire(changes.unfound, ledger, found, options, paid_selves)
+    baselines = compare_with_baselines(ledger, found, stored, changes, paid_selves)
     with attempt.writing():
-        result = summary | publishing.publish(attempt, changes, retire)
-        if whole_ledger:
-            findings.publish(attempt, links)
-            follow_ledger(organisation)
-        audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
-        follow_detection(attempt.actor)
-        attempt.finish(**result)
+        counts = publishing.publish(attempt, changes, retire)
+        findings.publish(attempt, links)
+        follow_ledger(organisation)
+        _finish(attempt, _summary(ledger, found) | counts | {"workers": workers, "baselines": baselines})
+
+
+def _search_around(attempt: Attempt, register: Register, ledger: pl.DataFrame, options: Options) -> None:
+    """Adds the pairs that touch one register's payments, and retires none."""
+    found = detect_touching(ledger, stored_ledger.snapshots([register], ["id"])["id"], options)
+    attempt.progress("Updating the queue", 75)
+    payments = payments_by_id(_sides(found.pairs))
+    suppliers = {payment.vendor.supplier for payment in payments.values()}
+    concerned = Q(a__in=payments) | Q(b__in=payments) | Q(supplier__in=suppliers, state__in=ANSWERED)
+    stored = list(Pair.objects.of(attempt.organisation).filter(concerned))
+    payments |= payments_by_id(_answered_sides(stored))
+    changes = _stage_pairs(attempt, found, stored, payments, stored_ledger.paid_selves(attempt.organisation))
+    with attempt.writing():
+        _finish(attempt, _summary(ledger, found) | publishing.publish(attempt, changes, retire={}))
+
+
+def _sides(*tables: pl.DataFrame) -> list[int]:
+    return [side for table in tables for side in (*table["a"], *table["b"])]
+
+
+def _answered_sides(stored: list[Pair]) -> list[int]:
+    return [side for pair in stored if pair.state in ANSWERED for side in (pair.a_id, pair.b_id)]
+
+
+def _stage_pairs(
+    attempt: Attempt, found: Detection, stored: list[Pair], payments: Payments, paid_selves: dict[int, int]
+) -> publishing.Changes:
+    rows = found.pairs.to_dicts()
+    pairs = [pair_from(attempt.organisation, row, payments, run=attempt.run, published=False) for row in rows]
+    asked = Asked([pair for pair in stored if pair.state in ANSWERED], payments, paid_selves.items())
+    changes = publishing.compare(pairs, stored, asked)
+    publishing.stage(attempt, changes)
+    return changes
+
+
+def _finish(attempt: Attempt, result: dict[str, Any]) -> None:
+    audit.record(attempt.actor, "run.done", attempt.run, kind=attempt.run.kind, **result)
+    follow_detection(attempt.actor)
+    attempt.finish(**result)
 
 
 def _summary(ledger: pl.DataFrame, found: Detection) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Q, QuerySet, Sum
 
+from ledger.bulk import update_instances
 from ledger.models import Organisation
 from ledger.money import decimal_string
 from reviews.models import Pair, Recovery, Settlement
@@ -19,6 +20,19 @@ FIGURES = {
 }
 AMOUNTS = (*FIGURES, "recovered", "written_off", "outstanding")
 COUNTED = (*Pair.UNDECIDED, Pair.State.CONFIRMED)
+_SHARING = (
+    "a",
+    "excess",
+    "a_amount",
+    "b_amount",
+    "claim",
+    "credited",
+    "exposure",
+    "state",
+    "decided_at",
+    "tier",
+    "score",
+)
 Totals = dict[str, dict[str, int]]  # minor units by currency, then by a name in AMOUNTS
 
 
@@ -78,7 +92,7 @@ def _sureness(pair: Pair) -> tuple[bool, float, bool, float, int]:
 
 def reshare(organisation: Organisation, excess_ids: Collection[int] | None = None) -> None:
     """Work out the shares again for these excess payments, or for all. Call it inside `writing`."""
-    pairs = Pair.objects.of(organisation).defer("evidence", "why", "search_text", "a_lines", "b_lines")
+    pairs = Pair.objects.of(organisation).only(*_SHARING)
     concerned = pairs.values("excess") if excess_ids is None else excess_ids
     links = Settlement.objects.filter(Q(proposed__in=concerned) | Q(paid__in=concerned))
     paid_as = dict(links.values_list("proposed", "paid"))  # a proposed payment and its paid self are one
@@ -91,5 +105,5 @@ def reshare(organisation: Organisation, excess_ids: Collection[int] | None = Non
         paid = paid_as.get(pair.excess_id, pair.excess_id)
         sharing[pair.excess_id if paid in lines_paid_as_one else paid].append(pair)
     changed = [pair for group in sharing.values() for pair in share_out(group)]
-    Pair.with_unpublished.bulk_update(changed, ["exposure"], batch_size=200)
+    update_instances(changed, ["exposure"])
     follow_pairs(organisation, excess_ids)

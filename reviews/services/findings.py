@@ -1,17 +1,17 @@
 """Stores what a full run finds besides pairs: set-aside candidates, self-corrections and suppliers."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Model, OuterRef, Subquery
 
+from ledger.bulk import insert_instances, update_instances
 from ledger.models import Payment, Vendor
 from reviews.detection.results import Detection
 from reviews.models import LookAlike, Pair, SelfCorrection, SetAside
 from reviews.services.attempts import Attempt
 from reviews.services.pair_rows import Payments, finding
 
-BATCH_ROWS = 1_000
+BATCH_ROWS = 2_500
 _KINDS = (SetAside, SelfCorrection, LookAlike)
 
 
@@ -55,7 +55,7 @@ def stage(attempt: Attempt, found: Detection, payments: Payments) -> None:
 def _write(attempt: Attempt, rows: Sequence[Model]) -> None:
     for start in range(0, len(rows), BATCH_ROWS):
         with attempt.writing():
-            type(rows[0])._default_manager.bulk_create(rows[start : start + BATCH_ROWS])
+            insert_instances(rows[start : start + BATCH_ROWS])
 
 
 def supplier_links(found: Detection) -> dict[str, tuple[str, bool]]:
@@ -70,12 +70,13 @@ def publish(attempt: Attempt, links: dict[str, tuple[str, bool]]) -> None:
     for kind in _KINDS:
         kind.objects.filter(organisation=organisation).exclude(run=attempt.run).delete()
     vendors = Vendor.objects.filter(organisation=organisation)
-    moved = defaultdict(list)
-    for pk, key, supplier, pooled in vendors.values_list("pk", "key", "supplier", "pooled"):
-        if links.get(key, (supplier, pooled)) != (supplier, pooled):
-            moved[links[key]].append(pk)
-    for (supplier, pooled), ids in moved.items():
-        vendors.filter(pk__in=ids).update(supplier=supplier, pooled=pooled)
+    moved = [
+        Vendor(pk=pk, supplier=links[key][0], pooled=links[key][1])
+        for pk, key, supplier, pooled in vendors.values_list("pk", "key", "supplier", "pooled")
+        if links.get(key, (supplier, pooled)) != (supplier, pooled)
+    ]
+    update_instances(moved, ["supplier", "pooled"])
     if moved:
-        filed_under = Payment.objects.filter(pk=OuterRef("excess")).values("vendor__supplier")
-        Pair.objects.of(organisation).update(supplier=Subquery(filed_under))
+        filed_under = Subquery(Payment.objects.filter(pk=OuterRef("excess")).values("vendor__supplier"))
+        earlier = Pair.objects.of(organisation).exclude(run=attempt.run)
+        earlier.exclude(supplier=filed_under).update(supplier=filed_under)

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
-from ledger.references import fold
-
-from ledger.models import Organisation, Payment
+from ledger.models import Organisation, Payment, Vendor
 from ledger.money import to_decimal
+from ledger.references import fold
 from reviews.models import Pair
 from reviews.models.pairs import TwoSides
 from reviews.services import audit
@@ -24,11 +23,12 @@ _PAIR_COLUMNS = ("reason", "tier", "score", "evidence", "group", "incident", "cl
 
 
 def payments_by_id(ids: Iterable[int]) -> dict[int, Payment]:
-    wanted = sorted(set(ids))
-    payments = Payment.objects.select_related("vendor").defer("cells", "description", "address")
-    return {
-        p.pk: p for at in range(0, len(wanted), 900) for p in payments.filter(pk__in=wanted[at : at + 900])
-    }
+    """With their vendors, and without their original cells."""
+    payments = Payment.objects.defer("cells").in_bulk(set(ids))
+    vendors = Vendor.objects.in_bulk({payment.vendor_id for payment in payments.values()})
+    for payment in payments.values():
+        payment.vendor = vendors[payment.vendor_id]
+    return payments
 
 
 def finding(

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from operator import attrgetter
 
-from django.db import connection
-
+from ledger.bulk import insert_instances, update_instances
 from reviews.models import Pair
 from reviews.services import audit
 from reviews.services.asked import ANSWERED, Asked
@@ -16,23 +15,14 @@ from reviews.services.rules import apply_rules
 
 State = Pair.State
 
-BATCH_PAIRS = 1_000
+BATCH_PAIRS = 2_500
 # What a later run may know better about a pair that nobody has decided.
-_SIDES = (
-    "a",
-    "b",
-    "a_lines",
-    "b_lines",
-    "a_amount",
-    "b_amount",
-    "supplier",
-    "payee",
-    "paid_on",
-    "cost_centre",
-)
+_SIDES = ("a", "b", "a_lines", "b_lines", "a_amount", "b_amount")
+_FILING = ("supplier", "payee", "paid_on", "cost_centre")
 _JUDGEMENT = ("source", "reason", "why", "tier", "score", "evidence", "group", "incident", "priority")
 _MONEY = ("excess", "claim", "credited", "proposed_run", "unpaid")
-_REFRESHED = [column for column in Pair._meta.fields if column.name in _SIDES + _JUDGEMENT + _MONEY]
+_REFRESHED = _SIDES + _FILING + _JUDGEMENT + _MONEY
+_values = attrgetter(*(field.attname for field in Pair._meta.fields if field.name in _REFRESHED))
 
 
 @dataclass
@@ -71,8 +61,12 @@ def stage(attempt: Attempt, changes: Changes) -> None:
         Pair.with_unpublished.filter(organisation=attempt.organisation, published=False).delete()
     for start in range(0, len(changes.new), BATCH_PAIRS):
         with attempt.writing():
-            # A conflict is a pair that somebody has just made by hand.
-            Pair.with_unpublished.bulk_create(changes.new[start : start + BATCH_PAIRS], ignore_conflicts=True)
+            added = Pair.objects.of(attempt.organisation).filter(pk__gt=max(changes.versions, default=0))
+            by_hand = set(
+                added.exclude(source=Pair.Source.ENGINE).values_list("first_identity", "second_identity")
+            )
+            batch = changes.new[start : start + BATCH_PAIRS]
+            insert_instances([pair for pair in batch if _identity(pair) not in by_hand])
 
 
 def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[str, int]:
@@ -82,7 +76,8 @@ def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[
     untouched = {
         pk for pk, version in pairs.values_list("pk", "version") if changes.versions.get(pk) == version
     }
-    _refresh([pair for pair in changes.refreshed if pair.pk in untouched])
+    refreshed = [pair for pair in changes.refreshed if pair.pk in untouched]
+    update_instances(refreshed, [*_REFRESHED, "exposure"])
     revived = [pair for pair in changes.revived if pair.pk in untouched]
     retired = [pair for pair in changes.unfound if pair.pk in retire and pair.pk in untouched]
     entries = [shift(pair, State.OPEN, "pair.revived") for pair in revived]
@@ -92,16 +87,13 @@ def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[
         published=True
     )
     apply_rules(attempt.actor)
-    reshare(attempt.organisation)
+    only_adds = attempt.run.register_id is not None and not (refreshed or entries)
+    reshare(attempt.organisation, [pair.excess_id for pair in changes.new] if only_adds else None)
     return {"new": new, "retired": len(retired)}
 
 
 def _identity(pair: Pair) -> tuple[str, str]:
     return pair.first_identity, pair.second_identity
-
-
-def _values(pair: Pair) -> list[Any]:
-    return [getattr(pair, column.attname) for column in _REFRESHED]
 
 
 def _keep_groups_together(pairs: list[Pair]) -> None:
@@ -112,22 +104,3 @@ def _keep_groups_together(pairs: list[Pair]) -> None:
         best = max(pair.priority for pair in members)
         for pair in members:
             pair.priority = best
-
-
-def _refresh(pairs: list[Pair]) -> None:
-    # `bulk_update` builds a CASE per column, which would hold the lock for many seconds.
-    assignments = ", ".join(f"{connection.ops.quote_name(column.column)} = %s" for column in _REFRESHED)
-    rows = [
-        [
-            *(
-                column.get_db_prep_save(value, connection)
-                for column, value in zip(_REFRESHED, _values(pair), strict=True)
-            ),
-            pair.pk,
-        ]
-        for pair in pairs
-    ]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {Pair._meta.db_table} SET {assignments}, exposure = 0 WHERE id = %s", rows
-        )

@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
-from ledger.references import fold
 
 from ledger.errors import ConflictError, InputError
 from ledger.models import Organisation, Permission
 from ledger.money import decimal_string
+from ledger.references import fold
 from reviews.models import Pair, Rule
 from reviews.models.pairs import PairQuerySet
 from reviews.services import audit
@@ -85,6 +85,8 @@ def apply_rules(actor: Actor) -> None:
     """Hide what the rules in force cover, and open what they no longer do. Call it inside `audit.writing`."""
     pairs = Pair.objects.of(actor.organisation)
     in_force = Rule.objects.filter(organisation=actor.organisation).in_force(timezone.localdate())
+    if not in_force.exists() and not pairs.filter(state=State.HIDDEN).exists():
+        return
     covered: dict[int, Rule] = {}
     for rule in in_force.select_related("vendor").order_by("-id"):
         matching = pairs.filter(conditions(rule), state__in=[State.OPEN, State.HIDDEN])

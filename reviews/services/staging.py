@@ -1,7 +1,6 @@
 """Writes a register's payments in short batches. They stay invisible until the register is imported."""
 
 import polars as pl
-from ledger.references import folded
 
 from ledger.bank_accounts import hash_accounts
 from ledger.bulk import insert_rows
@@ -10,6 +9,7 @@ from ledger.models import Payment, Register, Relisting, Vendor
 from ledger.models.payments import CELL_SEPARATOR
 from ledger.overlap import fingerprints, match_listed
 from ledger.reading import Reading
+from ledger.references import folded
 from reviews.models import RunClosure
 from reviews.services import stored_ledger
 from reviews.services.attempts import Attempt
@@ -33,9 +33,9 @@ def stage(attempt: Attempt, register: Register, reading: Reading) -> None:
     known = _known_payments(register)
     rows = match_listed(rows, known).with_columns(
         stored=pl.col("id").is_not_null(),
-        id=pl.col("id").fill_null(pl.int_range(pl.len()) + register.id_range[0]),
+        id=pl.col("id").fill_null(_places(rows) + register.id_range[0]),
     )
-    new = rows.filter(~pl.col("stored"))
+    new = rows.filter(~pl.col("stored")).sort("id")
     _insert_payments(
         attempt, new.join(_vendor_ids(attempt, register, new), on="record", maintain_order="left")
     )
@@ -47,6 +47,13 @@ def stage(attempt: Attempt, register: Register, reading: Reading) -> None:
     stored_ledger.save_snapshot(register, rows)
     already_live = rows.join(known.filter(standing="live"), on="id", how="semi").height
     register.payment_count, register.added_count = rows.height, rows.height - already_live
+
+
+def _places(rows: pl.DataFrame) -> pl.Expr:
+    """A large register is stored by vendor, so that each batch rewrites only a few pages of each index."""
+    if rows.height <= BATCH_ROWS:
+        return pl.int_range(pl.len())
+    return pl.arg_sort_by("record", "paid_on", "row").arg_sort().cast(pl.Int64)
 
 
 def clear_unfinished(attempt: Attempt) -> None:

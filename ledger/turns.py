@@ -1,0 +1,28 @@
+"""Makes SQLite's writers take turns."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from django.db import connection, transaction
+
+
+@contextmanager
+def atomic_in_turn() -> Iterator[None]:
+    """`transaction.atomic`, begun after those who were already waiting.
+
+    A SQLite writer waits by sleeping and trying again, so an import that begins its next batch at once
+    would keep a reviewer out until it ended. Queueing for a file lock first lets each in between batches.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block or sys.platform == "win32":
+        with transaction.atomic():
+            yield
+        return
+    import fcntl
+
+    with ExitStack() as stack:
+        with Path(f"{connection.settings_dict['NAME']}-turns").open("a") as turnstile:
+            fcntl.flock(turnstile, fcntl.LOCK_EX)
+            stack.enter_context(transaction.atomic())
+        yield
