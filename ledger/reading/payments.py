@@ -46,7 +46,8 @@ def by_entry_type(payments: pl.DataFrame, cells: Cells, sorting: Sorting, findin
 def with_payments_positive(payments: pl.DataFrame, options: ReadOptions, findings: Findings) -> pl.DataFrame:
     direction = options.payments_are
     if direction is None and _mostly_negative(payments["amount"]):
-        direction = "negative"
+        # One negative row is far more often a late credit note than a whole export of payments.
+        direction = "negative" if (payments["amount"] < 0).sum() > 1 else "positive"
         text = "Most amounts are negative or credits, which is how some systems show payments."
         findings.questions.append(Question("payments_are", text, SIGN_LABELS, direction))
     return payments.with_columns(-pl.col("amount")) if direction == "negative" else payments

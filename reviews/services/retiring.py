@@ -7,7 +7,8 @@ import polars as pl
 from reviews.detection import recheck
 from reviews.detection.catalogue import VETOES
 from reviews.detection.results import Detection, Options
-from reviews.models import Pair
+from reviews.models import Pair, SelfCorrection
+from reviews.models.findings import current_run
 
 WITHDRAWN = "A register that listed one of its payments was withdrawn."
 PAID = "Its proposed payment has been paid, and is now compared as the paid register lists it."
@@ -26,6 +27,8 @@ def reasons_to_retire(
     sides = pl.Series([side for pair in unfound for side in (pair.a_id, pair.b_id)])
     live = set(ledger["id"].filter(ledger["id"].is_in(sides.implode())))
     credited = set(found.self_corrected["b"])
+    earlier = SelfCorrection.objects.filter(run=current_run(unfound[0].organisation))
+    newly_credited = credited - set(earlier.values_list("b", flat=True))
     paired = {*found.pairs["a"], *found.pairs["b"]}
     reasons: dict[int, str] = {}
     doubtful = []
@@ -33,7 +36,8 @@ def reasons_to_retire(
         both = {pair.a_id, pair.b_id}
         if not both <= live:
             reasons[pair.pk] = _why_gone(pair, live, paid)
-        elif both & credited:
+        # Whoever paired them by hand has seen the credits that were known then.
+        elif both & (credited if pair.source == Pair.Source.ENGINE else newly_credited):
             reasons[pair.pk] = CREDITED
         elif pair.source == Pair.Source.ENGINE and both <= paired:
             reasons[pair.pk] = REPLACED

@@ -62,6 +62,8 @@ def test_a_retired_pair_can_be_brought_back_by_hand(team):
     assert fresh(pair).state == "retired"
 
     again, is_new = pairing.pair_by_hand(team.reviewer, pair.a_id, pair.b_id)
+    runs.request_detection(team.manager)
+    team.work()
 
     assert (again, is_new, fresh(pair).state) == (pair, True, "open")
 
