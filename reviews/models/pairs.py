@@ -134,21 +134,16 @@ class Pair(TwoSides):
         ]
         indexes = [
             models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
-            # Holds all that the queue's counts and totals read, so that they never touch the wide rows.
+            # Holds what the queue's counts and most of the dashboard's sums read, sparing the wide rows.
             models.Index(
-                fields=["organisation", "currency", "state", "tier", "published", "claim", "exposure", "assignee"],
+                fields=[
+                    *("organisation", "currency", "state", "tier", "published", "claim", "exposure"),
+                    *("assignee", "unpaid", "paid_on", "created_at", "reason"),
+                ],
                 name="pair_totals",
             ),
             models.Index(fields=["organisation", "group"], name="pair_by_group"),
             models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
-            # Most of the dashboard's sums are read from this alone, and never from the wide rows.
-            models.Index(
-                fields=[
-                    *("organisation", "currency", "state", "tier", "unpaid", "published"),
-                    *("paid_on", "created_at", "reason", "exposure"),
-                ],
-                name="pair_figures",
-            ),
         ]
 
     def __str__(self) -> str:
