@@ -1282,6 +1282,10 @@ class Migration(migrations.Migration):
                     "claim",
                     "exposure",
                     "assignee",
+                    "unpaid",
+                    "paid_on",
+                    "created_at",
+                    "reason",
                 ],
                 name="pair_totals",
             ),
@@ -1293,24 +1297,6 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="pair",
             index=models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
-        ),
-        migrations.AddIndex(
-            model_name="pair",
-            index=models.Index(
-                fields=[
-                    "organisation",
-                    "currency",
-                    "state",
-                    "tier",
-                    "unpaid",
-                    "published",
-                    "paid_on",
-                    "created_at",
-                    "reason",
-                    "exposure",
-                ],
-                name="pair_figures",
-            ),
         ),
         migrations.AddConstraint(
             model_name="pair",
