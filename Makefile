@@ -27,7 +27,7 @@ format: $(READY)
 	$(BIN)/ruff format .
 
 screenshots: $(READY)
-	$(BIN)/python -m tests.browser.screenshots
+	CI=1 $(BIN)/pytest --quiet tests/browser/screenshots.py
 
 $(READY): pyproject.toml requirements.txt requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "DupPay needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

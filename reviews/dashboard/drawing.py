@@ -105,10 +105,10 @@ def _round_step(largest: int) -> int:
 
 def short(amount: Decimal) -> str:
     """Three digits that can be read at a glance: 12.4k. The table has the exact amount."""
-    for size, unit in ((10**12, "tn"), (10**9, "bn"), (10**6, "m"), (10**3, "k"), (1, "")):
+    for size, unit in ((10**12, "tn"), (10**9, "bn"), (10**6, "m"), (10**3, "k")):
         if amount >= size * Decimal("0.9995"):
             return f"{Decimal(f'{amount / size:.3g}').normalize():f}{unit}"
-    return f"{amount.normalize():f}"
+    return f"{amount:.0f}" if amount >= 10 or amount % 1 == 0 else f"{amount:f}"
 
 
 def _tip(chart: Chart, row: Row, cell: Cell) -> str:

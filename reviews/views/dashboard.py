@@ -33,6 +33,7 @@ def dashboard(request: MemberRequest) -> HttpResponse:
         "scope": scope,
         "summary": summary,
         "main": summary.figures[summary.currency],
+        "has_long_figures": any(cell.value >= 10**9 for cell in summary.figures[summary.currency].values()),
         "others": {code: cells for code, cells in summary.figures.items() if code != summary.currency},
         "charts": [(chart, draw(chart) if chart.longest else None) for chart in summary.charts],
         "is_empty": summary.run is None and not summary.cost_centres,

@@ -19,14 +19,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
-def find_chromium():
-    names = [os.environ.get("DUPPAY_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    return next(filter(None, map(shutil.which, names)), None)
-
-
 @pytest.fixture(scope="session")
 def chromium_path():
-    path = find_chromium()
+    names = [os.environ.get("DUPPAY_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         assert not os.environ.get("CI"), "CI must have Chromium"
         pytest.skip("Chromium is not on PATH; DUPPAY_CHROMIUM can name it")

@@ -222,7 +222,15 @@ def test_a_new_organisation_is_told_how_to_begin_and_has_figures_of_zero(outside
 
 @pytest.mark.parametrize(
     ("amount", "text"),
-    [("0", "0"), ("0.05", "0.05"), ("999.60", "1k"), ("12449", "12.4k"), ("20000", "20k"), ("999999", "1m")],
+    [
+        ("0", "0"),
+        ("0.05", "0.05"),
+        ("68.90", "69"),
+        ("999.60", "1k"),
+        ("12449", "12.4k"),
+        ("20000", "20k"),
+        ("999999", "1m"),
+    ],
 )
 def test_a_bars_amount_is_rounded_to_three_digits(amount, text):
     assert short(Decimal(amount)) == text

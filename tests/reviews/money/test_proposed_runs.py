@@ -231,7 +231,10 @@ def test_closing_a_run_retires_the_pairs_of_rows_that_were_never_paid(team, run)
 
 def test_a_run_lapses_as_the_ledger_moves_on_but_its_holds_are_still_watched(team, run):
     team.decide(*team.pairs())
-    team.load("9001,2025-06-30,Wren Joinery,V33,5601,2025-06-20,Parks,91.00")
+    june = "9001,2025-06-30,Wren Joinery,V33,5601,2025-06-20,Parks,91.00"
+    registers.withdraw(team.manager, team.load(june).pk, "Wrong dates")
+    assert status(team, run) == "ready"
+    team.load(june)
     assert status(team, run) == "closed"
     assert figures(team) == {"prevented": FINCH}
 

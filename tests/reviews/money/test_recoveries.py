@@ -11,7 +11,8 @@ from reviews.dashboard.scope import Scope
 from reviews.models import Recovery, RecoveryEntry
 from reviews.services import decisions, letters, recoveries, registers
 from reviews.services.credits import open_suggestions
-from tests.reviews.money.helpers import ALDER, FINCH, QUILL, Api, actions, confirm, figures, record
+from tests.reviews.money.helpers import ALDER, FINCH, QUILL, Api, actions, confirm, figures, record, workbook
+from tests.team import HEADER
 
 
 def test_confirming_opens_a_recovery_with_an_owner_and_a_follow_up_date(loaded):
@@ -229,6 +230,30 @@ def test_one_credit_repays_one_payment_and_none_once_its_register_is_withdrawn(l
     registers.withdraw(loaded.manager, later.pk, "Wrong file")
     with pytest.raises(ConflictError):
         recoveries.accept_credit(loaded.reviewer, third.pk, third.suggestions.get().pk)
+
+
+def test_a_later_row_that_voids_the_excess_payment_is_suggested(loaded):
+    recovery = confirm(loaded)
+    loaded.load("7120,2025-03-18,Finch Glass,V40,30918,2025-02-20,Fleet,4075.63,Void", f"{HEADER},Status")
+    entry = recoveries.accept_credit(loaded.reviewer, recovery.pk, recovery.suggestions.get().pk)
+
+    assert (entry.kind, entry.amount) == ("refund", FINCH)
+
+
+def test_the_list_is_filtered_and_exported(loaded):
+    finch, _ = confirm(loaded), confirm(loaded, "Alder Paper Ltd")
+    record(loaded, finch, "dispute")
+    client, url = loaded.client(loaded.auditor), loaded.url("recoveries")
+
+    for query in ("status=disputed", "q=finch", "q=4,075.63"):
+        assert list(client.get(f"{url}?{query}").context["page"]) == [finch]
+    (row,) = workbook(client.get(f"{url}?status=new&format=xlsx").getvalue())["Recoveries"]
+    assert (row["Payee"], row["Outstanding"], actions(loaded)[-1]) == (
+        "Alder Paper Ltd",
+        1843.17,
+        "export.recoveries",
+    )
+    assert "Enter a valid date" in client.get(f"{url}?date_from=soon").text
 
 
 def test_the_letter_lists_one_suppliers_payments_and_keeps_an_edit(loaded):
