@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Tags, Warning, register
 from django.core.files.storage import InvalidStorageError, storages
+from django.db import connection
 
 
 @register()
@@ -13,7 +14,7 @@ def usable_settings(**_: Any) -> list[CheckMessage]:
     problems = []
     if settings.PUBLIC_URL and not settings.PUBLIC_URL.startswith(("http://", "https://")):
         problems.append("DUPPAY_URL must be a whole address, such as https://duppay.example.org")
-    if not settings.DATABASES["default"]["ENGINE"].endswith(("sqlite3", "postgresql")):
+    if connection.vendor not in {"sqlite", "postgresql"}:
         problems.append(
             "DATABASE_URL must name SQLite or PostgreSQL: no other database guards the audit trail."
         )
@@ -28,7 +29,7 @@ def usable_settings(**_: Any) -> list[CheckMessage]:
 
 @register(Tags.security, deploy=True)
 def shared_secret(**_: Any) -> list[CheckMessage]:
-    if settings.DATABASES["default"]["ENGINE"].endswith("sqlite3") or os.environ.get("DUPPAY_SECRET_KEY"):
+    if connection.vendor == "sqlite" or os.environ.get("DUPPAY_SECRET_KEY"):
         return []
     hint = "Set DUPPAY_SECRET_KEY to one long random value on every machine that uses this database."
     return [Warning("Each machine has generated its own secret key.", hint, id="duppay.W001")]

@@ -15,7 +15,8 @@ class PrivateFormatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:
-        error, parts = exc_info[1], []
+        error = exc_info[1]
+        parts: list[str] = []
         while error is not None and len(parts) < 5:
             place = "".join(traceback.format_tb(error.__traceback__))
             parts.append(f"{place}{type(error).__module__}.{type(error).__name__}")

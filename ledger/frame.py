@@ -33,9 +33,9 @@ PAYMENT_SCHEMA = pl.Schema(
 # A ledger is the payments of one or more registers, each listed once.
 LEDGER_SCHEMA = pl.Schema(
     {
-        "id": pl.Int64,  # unique, chosen by the caller; results refer to payments by it
-        "register": pl.Int64,
-        "proposed": pl.Boolean,  # in a payment run that is not paid yet
+        "id": pl.Int64(),  # unique, chosen by the caller; results refer to payments by it
+        "register": pl.Int64(),
+        "proposed": pl.Boolean(),  # in a payment run that is not paid yet
         **PAYMENT_SCHEMA,
     }
 )

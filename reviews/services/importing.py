@@ -53,6 +53,7 @@ def import_run(attempt: Attempt) -> None:
     with attempt.writing():  # the one step that makes the staged payments live
         register.state, register.imported_at = State.IMPORTED, timezone.now()
         register.save()
+        register_reports.remember_layout(register)
         counts = {"payments": register.payment_count, "added": register.added_count}
         audit.record(
             attempt.actor,

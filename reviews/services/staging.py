@@ -1,6 +1,9 @@
 """Writes a register's payments in short batches. They stay invisible until the register is imported."""
 
+from typing import Any
+
 import polars as pl
+from django.db.models import QuerySet
 
 from ledger.bank_accounts import hash_accounts
 from ledger.bulk import insert_rows
@@ -60,17 +63,16 @@ def clear_unfinished(attempt: Attempt) -> None:
     """Remove what interrupted imports left behind. Nothing refers to it, since it was never live."""
     unfinished = Register.objects.filter(organisation=attempt.organisation, imported_at=None)
     for register in unfinished.filter(runs__kind="import").distinct().defer("report"):
-        for leftovers in (
-            Relisting.objects.filter(register=register),
-            Payment.objects.filter(pk__range=register.id_range),
-            Vendor.objects.filter(register=register),
-        ):
-            while leftovers.exists():
-                with attempt.writing():
-                    batch = leftovers.model._default_manager.filter(
-                        pk__in=leftovers.values("pk")[:BATCH_ROWS]
-                    )
-                    batch._raw_delete(batch.db)  # `delete` would load every row to look for references
+        _delete_in_batches(attempt, Relisting.objects.filter(register=register))
+        _delete_in_batches(attempt, Payment.objects.filter(pk__range=register.id_range))
+        _delete_in_batches(attempt, Vendor.objects.filter(register=register))
+
+
+def _delete_in_batches(attempt: Attempt, rows: QuerySet[Any]) -> None:
+    while rows.exists():
+        with attempt.writing():
+            batch = rows.filter(pk__in=rows.values("pk")[:BATCH_ROWS])
+            batch._raw_delete(batch.db)  # `delete` would load every row to look for references
 
 
 def _joined_cells(reading: Reading) -> pl.Expr:

@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from ledger.exports import Cell, Sheet
 from ledger.models import Permission
-from reviews.models import LookAlike
+from reviews.models import LookAlike, SupplierJudgement
 from reviews.queries import suppliers as queries
 from reviews.services import audit, suppliers
 from reviews.views.access import MemberRequest, member_view
@@ -69,7 +69,10 @@ def upload_master(request: MemberRequest) -> HttpResponse:
 @member_view(get=Permission.READ)
 def clean_up_list(request: MemberRequest) -> FileResponse:
     organisation = request.actor.organisation
-    sources = [*queries.judgements(organisation).filter(same=True), *queries.unjudged(organisation)]
+    sources: list[LookAlike | SupplierJudgement] = [
+        *queries.judgements(organisation).filter(same=True),
+        *queries.unjudged(organisation),
+    ]
     rows = [_clean_up_row(records) for records in queries.with_vendors(organisation, sources)]
     audit.record(request.actor, "suppliers.exported", rows=len(rows))
     headers = ["Vendor number", "Name", "Other vendor number", "Other name", "Standing", "Why"]

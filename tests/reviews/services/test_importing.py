@@ -162,6 +162,12 @@ def test_an_open_question_waits_for_a_person_and_the_answer_is_remembered(team, 
     ]
 
 
+def test_choices_that_a_program_sent_are_remembered_too(team):
+    team.upload(AMBIGUOUS, options={"date_order": "mdy"})
+    team.work()
+    assert team.upload(AMBIGUOUS.replace("2025", "2024")).register.state == "importing"
+
+
 def test_a_typed_total_that_disagrees_stops_the_import_and_changes_no_amount(team):
     register = team.upload(register_text(THREE_PAIRS), options={"expected_total": "1.00"}).register
     assert (register.state, register.report["totals"]) == ("needs_confirmation", {"USD": "14037.96"})
