@@ -137,7 +137,10 @@ def across_suppliers(sides: pl.DataFrame, near_links: pl.DataFrame) -> pl.DataFr
     of_its_date, of_all = (col("unit").first().over(key) for key in (key_of("charge", "dated"), "charge"))
     partner = pl.when(of_its_date != col("unit")).then(of_its_date).otherwise(of_all)
     linked = units.join(near_links, on="supplier").with_columns(group=key_of("link", "currency", "amount"))
-    linked = linked.filter(pl.len().over("group") <= SMALL_GROUP)
+    small = pl.len().over("group") <= SMALL_GROUP
+    linked = linked.with_columns(
+        group=pl.when(small).then("group").otherwise(key_of("group", "dated"))
+    ).filter(small)
     apart = (col("supplier_x") != col("supplier_y")) & COMPARABLE
     found = [ordered.select(x=partner, y="unit"), pairs_within(linked, ["group"], SMALL_GROUP - 1, apart)]
     return _of_distinct_invoices(pl.concat(found), sides)

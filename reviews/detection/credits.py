@@ -79,7 +79,9 @@ def _cancellations(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:
         tied = events.with_columns(key=key_if_known(pl.col(tie), "charge"))
         tied = tied.filter(among("key", tied.filter(pl.col("amount") < 0)["key"]))
         spent = events.filter(among("unit", used), "whole")["invoice"]
-        tied = tied.filter(~among("unit", used), ~among("invoice", spent)).sort(_CREDITS_FIRST)
+        tied = tied.filter(~among("unit", used), ~among("invoice", spent)).sort(
+            _CREDITS_FIRST, nulls_last=True
+        )
         matches |= _match(tied.select("key", "unit", "amount", "day"), tie != "anything")
     return pl.DataFrame(list(matches.items()), schema=_CANCELLED, orient="row")
 

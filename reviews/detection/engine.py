@@ -18,8 +18,9 @@ from reviews.detection.invoices import look_alike_rows
 from reviews.detection.keys import among
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import NO_OPTIONS, PAIR_SCHEMA, Detection, Options
+from reviews.detection.sharing import near_links
 from reviews.detection.sides import at_sides, sides_of
-from reviews.detection.survey import Survey, near_links, survey_ledger
+from reviews.detection.survey import Survey, survey_ledger
 from reviews.detection.verdicts import NO_VERDICTS, Verdicts
 
 ROWS_PER_PART = 400_000
@@ -70,7 +71,7 @@ def by_supplier(lines: pl.DataFrame, count: int) -> Iterator[pl.DataFrame]:
     if count == 1:
         return iter([lines])
     numbers = lines["supplier"] % count
-    return (lines[(numbers == number).arg_true()] for number in range(count))
+    return (lines.filter(numbers == number) for number in range(count))
 
 
 def surveyed(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.DataFrame]:

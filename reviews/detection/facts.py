@@ -78,6 +78,7 @@ _FITS_ONE_SUPPLIER = pl.any_horizontal(
     (col(f"shape_count_{own}") >= 2) & (col(f"shape_count_{other}") == 1) & (col(f"invoices_{other}") >= 3)
     for own, other in ("ab", "ba")
 )
+_LENGTH_A, _LENGTH_B = (side.str.len_chars().cast(pl.Int32) for side in both("ref"))
 _STEPS = (100_000, 10_000, 1000, 500, 100, 5, 1)
 
 _CONCLUSIONS = {
@@ -89,10 +90,11 @@ _CONCLUSIONS = {
     # One reference is the other with an ending.
     "extended": (col("head") == col("ref_length")).fill_null(False),
     "odd_form": _ONE_SUPPLIER & differ("shape") & _RARER_FORM & (larger("shape_count") >= 3),
+    "short_is_odd": (_LENGTH_A - _LENGTH_B) * (col("shape_count_a") - col("shape_count_b")).sign() > 0,
     "odd_start": (smaller("kin") == 0) & (larger("kin") >= 5) & (larger("kin") * 2 > col("crowd")),
     "alien": col("same_ref") & ~_ONE_SUPPLIER & _FITS_ONE_SUPPLIER & (col("ref_users_a") <= 2),
-    # The payer's own code for a kind of payment, and nothing in the invoice dates to say otherwise.
-    "payer_code": col("same_ref") & (col("ref_users_a") >= 10) & (col("date_gap") > 25).fill_null(True),
+    # The payer's own code for a recurring payment, and nothing in the invoice dates to say otherwise.
+    "payer_code": col("same_ref") & col("ref_is_code_a") & (col("date_gap") > 25).fill_null(True),
     "worded": pl.any_horizontal(side.str.contains(STATEMENT_WORDS) for side in both("ref")).fill_null(False),
     "others_at_amount": (_AT_AMOUNT - _OWN_KEYS).clip(0),
     "others_on_bill": (larger("bill_count") - _OWN_KEYS).clip(0),
@@ -113,12 +115,12 @@ def _with_likeness(facts: pl.DataFrame, likeness: pl.DataFrame) -> pl.DataFrame:
     """How alike the names of two suppliers are."""
     suppliers = smaller("supplier").alias("low"), larger("supplier").alias("high")
     named = differ("supplier") & ~either("anonymous")
-    apart = rows_where(facts, named, *both("payee"), *suppliers, "ref_users_a")
+    apart = rows_where(facts, named, *both("payee"), *suppliers, "ref_users_a", "same_day")
     if apart.is_empty():
         return facts.with_columns(likeness=pl.lit(None, pl.Float64))
     apart = apart.join(likeness, on=["low", "high"], how="left")
-    # Names that the survey did not compare get a second look if few suppliers share the reference.
-    unknown = apart.filter(col("likeness").is_null(), col("ref_users_a") <= RARE)
+    # Names that the survey did not compare get a second look, unless both were paid in one batch.
+    unknown = apart.filter(col("likeness").is_null(), (col("ref_users_a") <= RARE) | ~col("same_day"))
     unknown = unknown.with_columns(likeness=name_similarity(unknown["payee_a"], unknown["payee_b"]))
     known = pl.concat([apart.drop_nulls("likeness"), unknown])
     return spread(facts, known["at"], known.select("likeness"))

@@ -65,7 +65,7 @@ def _repeats(repeats: pl.DataFrame) -> pl.DataFrame:
     if repeats.is_empty():
         return pl.DataFrame(schema=_REPEATS)
     unit = pl.col("unit")
-    repeats = repeats.sort("key", ~LIVE, *PAYMENT_ORDER).with_columns(
+    repeats = repeats.sort("key", ~LIVE, *PAYMENT_ORDER, nulls_last=True).with_columns(
         first=unit.first().over("key"), key_count=LIVE.sum().over("key").clip(1).cast(pl.Int32)
     )
     repeats = repeats.with_columns(twin=pl.when(~IS_FIRST).then("first"), standing=False, key_extra=False)

@@ -7,7 +7,7 @@ from reviews.detection import exposure, verdicts
 from reviews.detection.books import Books, open_books
 from reviews.detection.engine import surveyed
 from reviews.detection.facts import facts_of
-from reviews.detection.keys import among
+from reviews.detection.keys import among, key_of
 from reviews.detection.results import NO_OPTIONS, PAIR_SCHEMA, SET_ASIDE_SCHEMA, Detection, Options
 from reviews.detection.sides import at_sides, sides_of
 from reviews.detection.tables import as_pairs, worded
@@ -16,6 +16,14 @@ from reviews.detection.vetoes import VETOES
 # Until the end these go by other names, because proposed_a is also a fact about side a.
 _TRACE = {"given_a": "proposed_a", "given_b": "proposed_b"}
 _TRACED_PAIRS = pl.Schema([*PAIR_SCHEMA.items(), *((name, pl.Int64()) for name in _TRACE)])
+_BEST_READING = [
+    pl.col("veto").is_not_null(),
+    ~pl.col("same_amount") & pl.col("veto").is_not_null(),
+    -pl.col("points"),
+    "lines_matched",
+    *_TRACE,
+    "whole_a",
+]
 
 
 def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_OPTIONS) -> Detection:
@@ -32,11 +40,14 @@ def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_
         lines["id"].is_in(pl.concat([proposed["a"], proposed["b"]]).implode())
     )
     books = open_books(lines.filter(among("supplier", suppliers)), survey.without)
-    screened = _with_units(verdicts.screen(proposed, books.lines, survey.without), books)
-    units = screened.filter(pl.col("veto").is_null()).select("x", "y", *_TRACE)
-    sides = sides_of(books, pl.concat([units["x"], units["y"]]))
-    facts = facts_of(at_sides(units, sides), sides, books, survey.likeness, survey.incidents)
-    judged = verdicts.judge(facts, survey.without)
+    screened, readings = _readings(verdicts.screen(proposed, books.lines, survey.without), books)
+    sides = sides_of(books, pl.concat([readings["x"], readings["y"]]))
+    facts = facts_of(at_sides(readings, sides), sides, books, survey.likeness, survey.incidents)
+    judged = (
+        verdicts.judge(facts, survey.without)
+        .sort(_BEST_READING)
+        .unique(list(_TRACE), keep="first", maintain_order=True)
+    )
     vetoed = [screened.drop_nulls("veto"), worded(judged.drop_nulls("veto"), VETOES, "veto")]
     set_aside = pl.concat(frame.select(*SET_ASIDE_SCHEMA, *_TRACE) for frame in vetoed)
     pairs = exposure.settled(as_pairs(judged.filter(pl.col("veto").is_null()), *_TRACE))
@@ -51,36 +62,28 @@ def recheck(ledger: pl.DataFrame, proposed: pl.DataFrame, options: Options = NO_
     )
 
 
-def _with_units(screened: pl.DataFrame, books: Books) -> pl.DataFrame:
-    """Compare the rows' whole invoices, unless those differ and it is a line that matches."""
-    wholes = books.units.filter("whole").select("invoice", whole="unit", total="amount")
-    parts = books.units.filter(~pl.col("whole")).select("invoice", "amount", part="unit")
-    for side in "ab":
-        invoice = books.lines["invoice"].gather(screened[f"listing_{side}"])
-        screened = screened.with_columns(invoice.alias(f"invoice_{side}"))
-        for table, keys in ((wholes, ["invoice"]), (parts, ["invoice", "amount"])):
-            named = table.select(pl.all().name.suffix(f"_{side}"))
-            screened = screened.join(
-                named, on=[f"{key}_{side}" for key in keys], how="left", maintain_order="left"
-            )
-
-    def unit(side: str, other: str) -> pl.Expr:
-        amount, total = pl.col(f"amount_{side}"), pl.col(f"total_{side}")
-        other_amount, other_total = pl.col(f"amount_{other}"), pl.col(f"total_{other}")
-        by_line = (
-            (total != other_total)
-            & (total != other_amount)
-            & ((amount == other_amount) | (amount == other_total))
-        )
-        return pl.coalesce(pl.when(by_line).then(f"part_{side}"), f"whole_{side}")
-
-    screened = screened.with_columns(x=unit("a", "b"), y=unit("b", "a"))
-    unvetoed = pl.col("veto").is_null()
+def _readings(screened: pl.DataFrame, books: Books) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The units, x and y, that each pair of rows may stand for: a row's whole invoice, or only its line."""
+    units = books.units.select("unit", "invoice", "amount", "whole", "total")
+    readings = screened.filter(pl.col("veto").is_null()).select(*_TRACE, "^(listing|amount)_[ab]$")
+    for side, name in (("a", "x"), ("b", "y")):
+        invoice = books.lines["invoice"].gather(readings[f"listing_{side}"])
+        readings = readings.with_columns(invoice=invoice, amount=f"amount_{side}")
+        found = [
+            readings.join(units.filter("whole").drop("amount"), on="invoice"),
+            readings.join(units.filter(~pl.col("whole")), on=["invoice", "amount"]),
+        ]
+        readings = pl.concat(found).rename({"unit": name, "whole": f"whole_{name}", "total": f"total_{name}"})
+    readings = readings.filter(
+        (pl.col("whole_x") & pl.col("whole_y")) | (pl.col("total_x") != pl.col("total_y"))
+    )
     # A row with no unit belongs to an invoice whose own credit lines leave nothing paid.
-    netted = unvetoed & (pl.col("x").is_null() | pl.col("y").is_null())
-    return screened.with_columns(
+    read = readings.select(key_of(*_TRACE)).to_series()
+    netted = pl.col("veto").is_null() & ~key_of(*_TRACE).is_in(read.implode())
+    screened = screened.with_columns(
         veto=pl.when(netted).then(pl.lit("reversed")).otherwise("veto"),
         why=pl.when(netted)
         .then(pl.lit("Credit lines on its own invoice cancel one of the two."))
         .otherwise("why"),
     )
+    return screened, readings.select("x", "y", *_TRACE)

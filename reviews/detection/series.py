@@ -55,23 +55,24 @@ def _count_alike(
 
 
 def with_endings(facts: pl.DataFrame, units: pl.DataFrame | None) -> pl.DataFrame:
-    """Where one reference is the other with an ending, how many other references the supplier extends so."""
+    """Where one reference is the other with an ending, how many more of that length are extended so."""
     longer = pl.when(pl.col("ref_a").str.len_chars() > pl.col("ref_length")).then("ref_a").otherwise("ref_b")
     ending = longer.str.slice(pl.col("head")).alias("ending")
     extended = (pl.col("head") == pl.col("ref_length")) & same("account")
-    pairs = rows_where(facts, extended, pl.col("account_a").alias("account"), ending)
+    columns = pl.col("account_a").alias("account"), "head", ending
+    pairs = rows_where(facts, extended, *columns)
     counts = pl.DataFrame(schema={"at": pl.UInt32, "same_endings": pl.Int32})
     if units is not None and not pairs.is_empty():
         refs = units.select("account", "ref", "ref_key").filter(among("account", pairs["account"]))
-        sizes = pairs.select("account", size=pl.col("ending").str.len_chars().cast(pl.Int32)).unique()
-        stem = key_of("account", key_of(pl.col("ref").str.head(-pl.col("size"))))
+        stem = key_of("account", key_of(pl.col("ref").str.head(pl.col("head"))))
+        alike = ["account", "head", "ending"]
         habits = (
-            refs.join(sizes, on="account")
-            .with_columns(ending=pl.col("ref").str.tail(pl.col("size")))
-            .join(pairs, on=["account", "ending"], how="semi")
+            refs.join(pairs.select("account", "head").unique(), on="account")
+            .with_columns(ending=pl.col("ref").str.slice(pl.col("head")))
+            .join(pairs, on=alike, how="semi")
             .filter(stem.is_in(refs["ref_key"].implode()))
-            .group_by("account", "ending")
+            .group_by(alike)
             .agg(same_endings=pl.col("ref").n_unique().cast(pl.Int32) - 1)
         )
-        counts = pairs.join(habits, on=["account", "ending"]).select(counts.columns)
+        counts = pairs.join(habits, on=alike).select(counts.columns)
     return spread(facts, counts["at"], counts.drop("at"))

@@ -9,15 +9,15 @@ import polars as pl
 from ledger import references
 from ledger.frame import VOID
 from reviews.detection.incidents import released_twice
-from reviews.detection.keys import among, is_repeated, key_if_known, key_of, look_up, repeated, tally
+from reviews.detection.keys import is_repeated, key_if_known, key_of, look_up, repeated, tally
 from reviews.detection.listings import DOCUMENT
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import Options
-from reviews.detection.suppliers import NEAR, SupplierLinks, link_suppliers
+from reviews.detection.sharing import likeness_of, near_links, with_shared_amounts, with_shared_references
+from reviews.detection.suppliers import SupplierLinks, link_suppliers
 
 # A register lists lines when at least so many of its invoices, and such a share of them, have several.
 _LINE_LEVEL = ((2, 0.5), (4, 0.1), (20, 0.05))
-_FEW_SUPPLIERS = 4
 
 _AS_THEY_ARE = [
     "id", "register", "proposed", "amount", "currency", "paid_on", "payee", "vendor", "reference",
@@ -26,7 +26,6 @@ _AS_THEY_ARE = [
 _SURVEYED = [
     "id", "register", "record", "account", "ref_hash", "amount", "day", "dated", "doc", "cost_centre", "void",
 ]  # fmt: skip
-_LIKENESS = pl.Schema({"low": pl.UInt32, "high": pl.UInt32, "likeness": pl.Float64})
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.Da
     reused = lines.select(_SURVEYED).filter(lines["reused"])
     found = [one for one in _registers_of_lines(lines, reused) if one not in options.lists_lines]
     levels = {**dict.fromkeys(found, True), **options.lists_lines}
-    likeness = _likeness(links, parties, options)
+    likeness = likeness_of(links, parties, options)
     unreferenced = lines.select(_SURVEYED).filter(pl.col("ref_hash").is_null())
     repeats = pl.concat([reused, unreferenced]).with_columns(lists_lines=_lists_lines(levels))
     survey = Survey(
@@ -60,7 +59,7 @@ def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.Da
         without=sorted(options.without),
         notes=_notes(len(found)),
     )
-    lines = _mark_shared(lines, reused, near_links(likeness))
+    lines = with_shared_amounts(with_shared_references(lines, reused), near_links(likeness))
     return survey, lines.with_columns(lists_lines=_lists_lines(levels)).drop("reused")
 
 
@@ -120,60 +119,12 @@ def _registers_of_lines(lines: pl.DataFrame, reused: pl.DataFrame) -> list[int]:
     own_ids = (pl.col("doc").n_unique() > 1) & (key_of("amount", "cost_centre").n_unique() > 1)
     several = rows.group_by("register", "invoice").agg(extra=pl.len() - 1, own_ids=own_ids)
     several = several.group_by("register").agg(pl.col("extra", "own_ids").sum())
-    sizes = dict(lines.group_by("register").agg(pl.col("ref_hash").count()).iter_rows())
+    sizes = dict(lines["register"].filter(lines["ref_hash"].is_not_null()).value_counts().iter_rows())
     return sorted(
         register
         for register, extra, count in several.iter_rows()
         if any(count >= least and count >= share * (sizes[register] - extra) for least, share in _LINE_LEVEL)
     )
-
-
-def _mark_shared(lines: pl.DataFrame, reused: pl.DataFrame, near: pl.DataFrame) -> pl.DataFrame:
-    """Count the suppliers that use each reference, and mark the lines that may match another supplier's."""
-    first_use = key_of("ref_hash", "account").is_first_distinct()
-    uses = reused.select(
-        "ref_hash", user=pl.when(first_use).then("ref_hash"), charge=key_of("ref_hash", "amount")
-    )
-    counted = uses.with_columns(users=tally(uses["user"])).filter(pl.col("users") > 1).unique("ref_hash")
-    users = look_up(uses["ref_hash"], counted["ref_hash"], counted["users"]).fill_null(1)
-    # Where a supplier has several rows on the reference, it may be their total that matches.
-    summed = (tally(uses["ref_hash"]) > users) & (users <= _FEW_SUPPLIERS)
-    shared = (users > 1) & (is_repeated(uses["charge"]) | summed)
-    at = lines["reused"].arg_true()
-    lines = lines.with_columns(
-        ref_users=users.clear(lines.height).scatter(at, users).fill_null(1),
-        shared=shared.clear(lines.height).scatter(at, shared).fill_null(False),
-    )
-    if near.is_empty():
-        return lines
-    rows = lines.select("id", "supplier", "amount").filter(among("supplier", near["supplier"]))
-    rows = rows.join(near, on="supplier").with_columns(charge=key_of("link", "amount"))
-    both_paid = repeated(rows.unique(["charge", "supplier"]), "charge")["charge"]
-    return lines.with_columns(pl.col("shared") | among("id", rows.filter(among("charge", both_paid))["id"]))
-
-
-def _likeness(links: SupplierLinks, parties: pl.DataFrame, options: Options) -> pl.DataFrame:
-    """How alike each two suppliers are that were compared and not linked; nil where a person parted them."""
-    if links.look_alikes["linked"].all() and not options.separate_suppliers:
-        return _LIKENESS.to_frame()
-    schema = {"record_a": pl.String, "record_b": pl.String}
-    parted = pl.DataFrame(sorted(options.separate_suppliers), schema=schema, orient="row")
-    compared = links.look_alikes.filter(~pl.col("linked")).select(*schema, "score")
-    codes = parties.filter(~pl.col("pooled"), ~pl.col("anonymous")).select("name", "supplier").unique()
-    return (
-        pl.concat([compared, parted.with_columns(score=0.0)])
-        .join(codes, left_on="record_a", right_on="name")
-        .join(codes, left_on="record_b", right_on="name")
-        .group_by(low=pl.min_horizontal("^supplier.*$"), high=pl.max_horizontal("^supplier.*$"))
-        .agg(likeness=pl.col("score").min())
-        .sort("low", "high")
-    )
-
-
-def near_links(likeness: pl.DataFrame) -> pl.DataFrame:
-    """Columns link and supplier: two rows for each two suppliers that may be one."""
-    near = likeness.filter(pl.col("likeness") >= NEAR).with_row_index("link")
-    return pl.concat([near.select("link", supplier=side) for side in ("low", "high")])
 
 
 def _notes(registers_of_lines: int) -> list[str]:

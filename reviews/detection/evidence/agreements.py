@@ -14,6 +14,8 @@ from reviews.detection.evidence.terms import (
     OTHERS,
     REASON,
     SAME_AMOUNT,
+    SAME_DATE,
+    SAME_DAY,
     SAME_REF,
     STATEMENT,
     surprise,
@@ -30,7 +32,7 @@ _SHORT_REFERENCE = (4 - col("ref_length")).clip(0) * pl.when("in_series").then(0
 _SIBLINGS = col("siblings")
 _ROUND = (col("grain") >= 1000) * 0.5
 _ENDING_SHARE = col("same_endings") / col("invoices_a")
-_LINES_TRIED = pl.when(col("lines_matched") > 0).then(larger("size")).otherwise(1)
+_LINES_TRIED = pl.when(col("lines_matched") > 0).then(larger("size").sqrt()).otherwise(1)
 _SUM_CHANCE = col("grain") / larger("amount")
 
 AGREEMENTS = [
@@ -119,11 +121,13 @@ AGREEMENTS = [
             Case(
                 SAME_REF & ~ONE_SUPPLIER & (col("ref_users_a") > 2),
                 "{ref_users_a} suppliers use this reference.",
-                -1.3 * (col("ref_users_a") - 1).log(),
+                (-1.3 * (col("ref_users_a") - 1).log()).clip(
+                    pl.when(SAME_DATE & ~SAME_DAY).then(-3.8).otherwise(-9.0)
+                ),
             ),
             Case(
                 col("payer_code"),
-                "{ref_users_a} suppliers are paid on this reference.",
+                "{ref_users_a} suppliers are paid on this reference, most of them repeatedly.",
                 -1.5 - 1.5 * col("beat").is_not_null() - 1.5 * col("others_on_ref").log1p(),
             ),
             Case(
@@ -163,6 +167,11 @@ AGREEMENTS = [
                 (EDIT == "look_alike") & (_SIBLINGS > 0) & differ("shape") & (smaller("shape_count") > 1),
                 "This supplier's codes use both letters and digits in that place.",
                 -7.0,
+            ),
+            Case(
+                col("slipped") & col("odd_form") & col("short_is_odd"),
+                "The shorter reference does not have this supplier's usual form.",
+                1.3 - _SIBLINGS.log1p(),
             ),
             Case(
                 IN_SERIES & (col("odd_form") | col("odd_start")) & (_SIBLINGS == 0),

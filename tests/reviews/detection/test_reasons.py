@@ -170,3 +170,13 @@ def test_a_rule_that_is_switched_off_has_no_effect():
 
     assert listed(detected(*payments, without=frozenset({"reference_variant"}))) == []
     assert without_dates.pairs["score"].item() < with_dates.pairs["score"].item()
+
+
+def test_a_code_on_which_many_suppliers_are_paid_repeatedly_is_no_invoice_number():
+    def allowances(days):
+        return [paid(day, "B7001", f"13{n}.02", vendor=f"V{n}", payee=None) for n in range(6) for day in days]
+
+    paid_once = [*allowances([0]), paid(14, "B7001", "130.02", vendor="V0", payee=None)]
+
+    assert listed(detected(*allowances([0, 7])), "likely") == []
+    assert listed(detected(*paid_once), "likely") == [(1, 7, "same_key")]

@@ -86,3 +86,17 @@ def test_the_baselines_list_and_count_every_pair():
     assert key_pairs(ledger).rows() == [(1, 2), (1, 3), (2, 3)]
     assert rules_pairs(ledger).rows() == [(1, 2), (1, 3), (1, 4), (2, 3)]
     assert count_baselines(ledger) == {"key": 3, "rules": 4}
+
+
+def test_a_row_stands_for_its_line_when_that_is_what_matches():
+    lines = paid(0, amount="5000", dated=-9, document="1"), paid(0, amount="537.50", dated=-9, document="1")
+
+    found = rechecked([(2, 3)], *lines, paid(21, amount="645", dated=-9))
+
+    assert found.pairs.select("a_lines", "reason", "tier").rows() == [([2], "amount_variant", "likely")]
+
+
+def test_a_line_that_its_own_invoice_credits_is_reversed():
+    lines = paid(0, document="1"), paid(0, amount="-660.18", document="1")
+
+    assert rechecked([(1, 3)], *lines, paid(21)).set_aside_counts == {"reversed": 1}

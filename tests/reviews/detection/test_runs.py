@@ -103,7 +103,9 @@ def test_an_unknown_rule_is_refused_with_the_choices():
 
 def repeated(**columns):
     ledger = ledger_of(paid(0)).select(pl.all().gather([0] * MANY))
-    return ledger.with_columns(id=pl.int_range(MANY), document=pl.int_range(MANY).cast(pl.String), **columns)
+    return ledger.with_columns(
+        id=pl.int_range(MANY), document=pl.int_range(1, MANY + 1).cast(pl.String), **columns
+    )
 
 
 def test_thousands_of_equal_payments_are_compared_with_a_few_each_and_the_run_says_so():

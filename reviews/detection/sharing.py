@@ -1,0 +1,76 @@
+"""What different suppliers have in common: references, and names that may be one."""
+
+import polars as pl
+
+from reviews.detection.keys import among, is_repeated, key_of, look_up, repeated, spread, tally
+from reviews.detection.results import Options
+from reviews.detection.suppliers import NEAR, SupplierLinks
+
+_FEW_SUPPLIERS = 4
+_CODE_DAYS = 1.4  # on average, for each supplier on a reference that is the payer's own code
+_LIKENESS = pl.Schema({"low": pl.UInt32, "high": pl.UInt32, "likeness": pl.Float64})
+
+
+def with_shared_references(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.DataFrame:
+    """Count the suppliers that use each reference, and mark as `shared` the lines that may match another's.
+
+    `reused` holds the lines whose column of that name is true.
+    """
+
+    def first(*columns: str) -> pl.Expr:
+        return pl.when(key_of("ref_hash", *columns).is_first_distinct()).then("ref_hash")
+
+    uses = reused.select(
+        "ref_hash", user=first("account"), visit=first("account", "day"), charge=key_of("ref_hash", "amount")
+    )
+    # The first row with a reference is the first of its supplier and of its day, so both counts reach it.
+    counts = uses.select("ref_hash", users=tally(uses["user"]), visits=tally(uses["visit"]))
+    counts = counts.filter(pl.col("users") > 1).unique("ref_hash", keep="first")
+    users, visits = (
+        look_up(uses["ref_hash"], counts["ref_hash"], counts[name]).fill_null(1)
+        for name in ("users", "visits")
+    )
+    # Where a supplier has several rows on the reference, it may be their total that matches.
+    summed = (tally(uses["ref_hash"]) > users) & (users <= _FEW_SUPPLIERS)
+    marks = {
+        "ref_users": users,
+        "ref_is_code": (users > _FEW_SUPPLIERS) & (visits >= _CODE_DAYS * users),
+        "shared": (users > 1) & (is_repeated(uses["charge"]) | summed),
+    }
+    return spread(lines, lines["reused"].arg_true(), pl.DataFrame(marks)).with_columns(
+        pl.col("ref_users").fill_null(1), pl.col("ref_is_code", "shared").fill_null(False)
+    )
+
+
+def with_shared_amounts(lines: pl.DataFrame, near: pl.DataFrame) -> pl.DataFrame:
+    """Also mark the lines whose amount was paid to a supplier that may be the same one."""
+    if near.is_empty():
+        return lines
+    rows = lines.select("id", "supplier", "amount").filter(among("supplier", near["supplier"]))
+    rows = rows.join(near, on="supplier").with_columns(charge=key_of("link", "amount"))
+    both_paid = repeated(rows.unique(["charge", "supplier"]), "charge")["charge"]
+    return lines.with_columns(pl.col("shared") | among("id", rows.filter(among("charge", both_paid))["id"]))
+
+
+def likeness_of(links: SupplierLinks, parties: pl.DataFrame, options: Options) -> pl.DataFrame:
+    """How alike each two suppliers are that were compared and not linked; nil where a person parted them."""
+    if links.look_alikes["linked"].all() and not options.separate_suppliers:
+        return _LIKENESS.to_frame()
+    schema = {"record_a": pl.String, "record_b": pl.String}
+    parted = pl.DataFrame(sorted(options.separate_suppliers), schema=schema, orient="row")
+    compared = links.look_alikes.filter(~pl.col("linked")).select(*schema, "score")
+    codes = parties.filter(~pl.col("pooled"), ~pl.col("anonymous")).select("name", "supplier").unique()
+    return (
+        pl.concat([compared, parted.with_columns(score=0.0)])
+        .join(codes, left_on="record_a", right_on="name")
+        .join(codes, left_on="record_b", right_on="name")
+        .group_by(low=pl.min_horizontal("^supplier.*$"), high=pl.max_horizontal("^supplier.*$"))
+        .agg(likeness=pl.col("score").min())
+        .sort("low", "high")
+    )
+
+
+def near_links(likeness: pl.DataFrame) -> pl.DataFrame:
+    """Columns link and supplier: two rows for each two suppliers that may be one."""
+    near = likeness.filter(pl.col("likeness") >= NEAR).with_row_index("link")
+    return pl.concat([near.select("link", supplier=side) for side in ("low", "high")])
