@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
+from ledger.frame import CLEARED
 from ledger.models import Payment
 from ledger.money import display
 from reviews.templatetags.duppay import day
@@ -88,8 +89,13 @@ def compare(a: Payment, b: Payment, a_amount: int, b_amount: int) -> list[Row]:
     return [
         Row(label, (mark if one and other else _unmarked)(one, other), bool(one) and one == other, style)
         for label, one, other, mark, style in fields
-        if one or other or label == "Reference"
+        if (one or other or label == "Reference") and not _says_nothing(label, one, other)
     ]
+
+
+def _says_nothing(label: str, one: str, other: str) -> bool:
+    """Leaving these out keeps the evidence on a laptop's screen. The source rows still have them."""
+    return one == other and (label == "Method" or (label, one.lower()) == ("Status", CLEARED))
 
 
 @dataclass(frozen=True)
