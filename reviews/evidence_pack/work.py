@@ -91,7 +91,7 @@ def _entries(period: Period) -> Sheet:
 def _self_corrected(period: Period) -> Sheet:
     found = self_corrections(Scope(period.organisation, *period.days)).select_related("a", "b", "credit")
     names = dict(period.organisation.registers.values_list("pk", "name"))
-    rows = [
+    rows: list[list[Cell]] = [
         [
             *(each.payee, each.b.reference, label(each.reason), each.currency),
             to_decimal(each.b_amount, each.currency),

@@ -6,6 +6,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.db import transaction
 
+from tests.reviews.money.helpers import HISTORY, propose
 from tests.team import THREE_PAIRS, Team
 
 
@@ -26,6 +27,12 @@ def loaded(_loaded, db):
         actor.membership.user.refresh_from_db()
     _loaded.organisation.refresh_from_db()
     return _loaded
+
+
+@pytest.fixture
+def run(team):
+    team.load(HISTORY)
+    return propose(team)
 
 
 class Inbox:

@@ -4,7 +4,7 @@ from django.test import Client
 from python_calamine import CalamineWorkbook
 
 from reviews.models import Recovery
-from reviews.services import digests, exposure, recoveries, tokens
+from reviews.services import digests, exposure, proposed_runs, recoveries, tokens
 
 FINCH, ALDER, QUILL = 407563, 184317, 66018  # the amounts of THREE_PAIRS
 
@@ -25,6 +25,10 @@ def propose(team, rows=RUN, header=RUN_HEADER):
 
 def pay(team, *rows):
     return team.load("\n".join(f"{8001 + n},{row}" for n, row in enumerate(rows)), name="april.csv")
+
+
+def status(team, register):
+    return proposed_runs.load(team.manager, register.pk).status
 
 
 def figures(team):
