@@ -58,7 +58,7 @@ def _search(units: pl.DataFrame) -> pl.DataFrame:
         alike = pl.concat(alike_references(referenced))
         found += [alike, _with_later_copies(alike, units), _one_invoice_date(referenced)]
     if referenced.height < same_amounts.height:
-        found.append(_no_reference(same_amounts))
+        found += _no_reference(same_amounts)
     return pl.concat(found)
 
 
@@ -91,8 +91,8 @@ def _one_invoice_date(units: pl.DataFrame) -> pl.DataFrame:
     return pairs_within(repeated(rare, "group"), ["group"], RARE - 1, COMPARABLE & ~in_a_row)
 
 
-def _no_reference(units: pl.DataFrame) -> pl.DataFrame:
-    """At a common price only one invoice date, or rows that nothing tells apart, can single out two."""
+def _no_reference(units: pl.DataFrame) -> list[pl.DataFrame]:
+    """At a common price it takes one invoice date or document, or identical rows, to single out two."""
     bare, bill = units.filter(col("ref").is_null()), key_of("amount_key", "dated")
     few = col("amount_count") <= SMALL_GROUP
     units = units.filter(among("amount_key", bare["amount_key"]))
@@ -101,7 +101,11 @@ def _no_reference(units: pl.DataFrame) -> pl.DataFrame:
     one_bill = (col("dated_x") == col("dated_y")).fill_null(False)
     identical = (_GAP.fill_null(0) == 0) & col("doc_x").is_null() & col("doc_y").is_null()
     keep = (col("ref_x").is_null() | col("ref_y").is_null()) & (close | one_bill | identical) & COMPARABLE
-    return pairs_within(units, ["amount_key", "day", "dated", "doc", "ref", "id"], 1, keep)
+    on_one_document = repeated(bare.with_columns(group=key_if_known("doc", "amount_key")), "group")
+    return [
+        pairs_within(units, ["amount_key", "day", "dated", "doc", "ref", "id"], 1, keep),
+        pairs_within(on_one_document, ["group", "day", "id"], 1, COMPARABLE),
+    ]
 
 
 def _other_amounts(units: pl.DataFrame) -> list[pl.DataFrame]:

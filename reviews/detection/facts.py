@@ -79,6 +79,10 @@ _FITS_ONE_SUPPLIER = pl.any_horizontal(
     for own, other in ("ab", "ba")
 )
 _LENGTH_A, _LENGTH_B = (side.str.len_chars().cast(pl.Int32) for side in both("ref"))
+_NOTHING_DIFFERS = pl.all_horizontal(
+    a.eq_missing(b) for a, b in map(both, ("doc", "ref", "day", "dated", "cost_centre", "description"))
+)
+_PAYER_CODE = col("same_ref") & col("ref_is_code_a") & (col("date_gap") > 25).fill_null(True)
 _STEPS = (100_000, 10_000, 1000, 500, 100, 5, 1)
 
 _CONCLUSIONS = {
@@ -94,7 +98,7 @@ _CONCLUSIONS = {
     "odd_start": (smaller("kin") == 0) & (larger("kin") >= 5) & (larger("kin") * 2 > col("crowd")),
     "alien": col("same_ref") & ~_ONE_SUPPLIER & _FITS_ONE_SUPPLIER & (col("ref_users_a") <= 2),
     # The payer's own code for a recurring payment, and nothing in the invoice dates to say otherwise.
-    "payer_code": col("same_ref") & col("ref_is_code_a") & (col("date_gap") > 25).fill_null(True),
+    "payer_code": _PAYER_CODE,
     "worded": pl.any_horizontal(side.str.contains(STATEMENT_WORDS) for side in both("ref")).fill_null(False),
     "others_at_amount": (_AT_AMOUNT - _OWN_KEYS).clip(0),
     "others_on_bill": (larger("bill_count") - _OWN_KEYS).clip(0),
@@ -104,10 +108,15 @@ _CONCLUSIONS = {
     "reuse": (larger("reused_refs") - larger("ref_count")).clip(0) / (larger("invoices") + 2),
     # The roundest step that the smaller amount is a multiple of.
     "grain": pl.coalesce(pl.when(smaller("amount") % step == 0).then(step) for step in _STEPS),
+    "identical": _NOTHING_DIFFERS & col("same_amount") & col("one_record") & col("doc_a").is_null(),
     "beat": period_of(col("gap")),
     "off_beat": (col("key_extra_b") & (col("twin_b") == col("unit_a")) & same("account")).fill_null(False),
     "one_too_many": _IS_DOUBLE.fill_null(False) & same("account"),
-    "in_run": col("run_id").is_not_null() & col("same_amount") & same("account") & ~differ("ref"),
+    "in_run": col("run_id").is_not_null()
+    & col("same_amount")
+    & same("account")
+    & ~differ("ref")
+    & ~_PAYER_CODE,
 }
 
 

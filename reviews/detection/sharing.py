@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reviews.detection.keys import among, is_repeated, key_of, look_up, repeated, spread, tally
+from reviews.detection.keys import among, key_of, look_up, repeated, spread, tally
 from reviews.detection.results import Options
 from reviews.detection.suppliers import NEAR, SupplierLinks
 
@@ -32,13 +32,15 @@ def with_shared_references(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.Data
     )
     # Where a supplier has several rows on the reference, it may be their total that matches.
     summed = (tally(uses["ref_hash"]) > users) & (users <= _FEW_SUPPLIERS)
+    charge_rows = tally(uses["charge"])
     marks = {
         "ref_users": users,
         "ref_is_code": (users > _FEW_SUPPLIERS) & (visits >= _CODE_DAYS * users),
-        "shared": (users > 1) & (is_repeated(uses["charge"]) | summed),
+        "charge_rows": charge_rows,
+        "shared": (users > 1) & ((charge_rows > 1) | summed),
     }
     return spread(lines, lines["reused"].arg_true(), pl.DataFrame(marks)).with_columns(
-        pl.col("ref_users").fill_null(1), pl.col("ref_is_code", "shared").fill_null(False)
+        pl.col("ref_users", "charge_rows").fill_null(1), pl.col("ref_is_code", "shared").fill_null(False)
     )
 
 

@@ -10,7 +10,7 @@ from reviews.detection.keys import among, key_of, spread
 
 _FROM_THE_LINE = [
     "supplier", "anonymous", "payee", "vendor", "currency", "paid_on", "reference", "cost_centre",
-    "purchase_order", "description", "lists_lines", "ref_users", "ref_is_code", "centre_share",
+    "purchase_order", "description", "lists_lines", "ref_users", "ref_is_code", "charge_rows", "centre_share",
 ]  # fmt: skip
 
 _STANDING_WORDS = (

@@ -116,7 +116,7 @@ def _registers_of_lines(lines: pl.DataFrame, reused: pl.DataFrame) -> list[int]:
     rows = repeated(reused.select("register", "doc", "amount", "cost_centre", invoice=invoice), "invoice")
     if rows.is_empty():
         return []
-    own_ids = (pl.col("doc").n_unique() > 1) & (key_of("amount", "cost_centre").n_unique() > 1)
+    own_ids = (pl.col("doc").n_unique() > 1) & (key_of(pl.col("amount").abs(), "cost_centre").n_unique() > 1)
     several = rows.group_by("register", "invoice").agg(extra=pl.len() - 1, own_ids=own_ids)
     several = several.group_by("register").agg(pl.col("extra", "own_ids").sum())
     sizes = dict(lines["register"].filter(lines["ref_hash"].is_not_null()).value_counts().iter_rows())

@@ -73,7 +73,7 @@ AGREEMENTS = [
                 3.0
                 - _ROUND
                 - (col("grain") >= 100) * 0.4
-                - 1.3 * (OTHERS + 1.5 * col("fixed_prices")).log1p(),
+                - 1.3 * (OTHERS + 2.5 * col("fixed_prices")).log1p(),
             ),
         ],
     ),
@@ -122,7 +122,7 @@ AGREEMENTS = [
                 SAME_REF & ~ONE_SUPPLIER & (col("ref_users_a") > 2),
                 "{ref_users_a} suppliers use this reference.",
                 (-1.3 * (col("ref_users_a") - 1).log()).clip(
-                    pl.when(SAME_DATE & ~SAME_DAY).then(-3.8).otherwise(-9.0)
+                    pl.when(SAME_DATE & ~SAME_DAY & (col("charge_rows_a") <= 3)).then(-3.8).otherwise(-9.0)
                 ),
             ),
             Case(

@@ -131,6 +131,12 @@ CIRCUMSTANCES = [
         "Payment documents",
         "Whether the payments were entered separately or came from one standing voucher.",
         [
+            Case(col("identical") & col("no_ref"), "Nothing in the register tells the two rows apart.", 2.5),
+            Case(
+                col("same_doc") & col("no_ref") & (col("gap") > 0) & col("beat").is_null(),
+                "Both bear one document number, though they were paid on different days.",
+                2.5,
+            ),
             Case(
                 col("same_doc") & (col("gap") > 0),
                 "Both were paid on one document, as a standing voucher or a reissued cheque is.",

@@ -154,3 +154,15 @@ def test_currencies_are_never_compared():
     found = detected(paid(0), paid(9, currency="CAD"))
 
     assert (listed(found), found.set_aside_counts) == ([], {"different_currencies": 1})
+
+
+def test_identical_rows_with_neither_document_nor_reference_are_possible():
+    rows = [paid(0, None, "500", document=None)] * 3
+
+    assert tiers(detected(*rows)) == [("no_reference", "possible")] * 2
+
+
+def test_reversals_on_one_day_do_not_make_a_register_one_of_lines():
+    reversals = [paid(n, f"7{n}0{n}1", f"{sign}{n + 1}0.45") for n in range(4) for sign in "+-"]
+
+    assert listed(detected(paid(0), paid(0), *reversals), "likely") == [(1, 2, "same_key")]

@@ -180,3 +180,10 @@ def test_a_code_on_which_many_suppliers_are_paid_repeatedly_is_no_invoice_number
 
     assert listed(detected(*allowances([0, 7])), "likely") == []
     assert listed(detected(*paid_once), "likely") == [(1, 7, "same_key")]
+
+
+def test_without_references_one_document_paid_on_two_days_is_raised_even_at_a_usual_amount():
+    grants = [paid(day, None, "50000") for day in (2, 3, 5)]
+    twice = [paid(day, None, "50000", document="T-1022") for day in (0, 10)]
+
+    assert listed(detected(*twice, *grants)) == [(1, 2, "no_reference")]

@@ -122,7 +122,13 @@ def test_thousands_of_copies_are_one_pair_each():
 
 
 def test_a_reference_that_thousands_of_suppliers_share_is_one_comparison_each():
-    found = detect(repeated(vendor=pl.int_range(MANY).cast(pl.String), payee=pl.lit(None, pl.String)))
+    parties = {"vendor": pl.int_range(MANY).cast(pl.String), "payee": pl.lit(None, pl.String)}
+    dates = {
+        "invoice_date": "paid_on",
+        "paid_on": pl.col("paid_on") + pl.duration(days=pl.int_range(MANY) // 300),
+    }
+
+    found = detect(repeated(**parties, **dates))
 
     assert (found.pairs.height, found.set_aside_counts) == (0, {"different_suppliers": MANY - 1})
 
