@@ -379,7 +379,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Payment",
             fields=[
-                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
                 ("row", models.PositiveIntegerField()),
                 ("cells", models.TextField(blank=True, db_default="", default="")),
                 ("fingerprint", models.CharField(max_length=40)),
