@@ -3,19 +3,17 @@
 import io
 import json
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 from django.db import connection, connections, models
 
-_SQLITE_VALUES = 900  # in one statement; within the limit of every version
-
 
 def insert_rows(model: type[models.Model], rows: pl.DataFrame) -> None:
     """`rows` has database column names. Columns that it lacks take their database defaults."""
     if connection.vendor != "postgresql":
-        _insert(model, rows.columns, rows.with_columns(pl.col(pl.Date).cast(pl.String)).rows())
+        plain = rows.with_columns(pl.col(pl.Date).cast(pl.String), pl.col(pl.Boolean).cast(pl.Int8))
+        _insert(model, rows.columns, zip(*(column.to_list() for column in plain), strict=True))
         return
     text = io.BytesIO()
     rows.write_csv(text, include_header=False, quote_style="non_numeric")
@@ -70,15 +68,12 @@ def _target(model: type[models.Model], columns: Sequence[str]) -> str:
     return f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
 
 
-def _insert(model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def _insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.cursor.copy(f"COPY {_target(model, columns)} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-            return
-        start, marks = f"INSERT INTO {_target(model, columns)} VALUES ", f"({', '.join('?' * len(columns))})"
-        waiting = iter(rows)
-        while some := list(islice(waiting, _SQLITE_VALUES // len(columns))):
-            statement = start + ", ".join([marks] * len(some))
-            connection.connection.execute(statement, list(chain.from_iterable(some)))
+        else:
+            marks = ", ".join("?" * len(columns))
+            connection.connection.executemany(f"INSERT INTO {_target(model, columns)} VALUES ({marks})", rows)

@@ -104,6 +104,8 @@ def _addresses(organisation: Organisation) -> dict[str, list[str]]:
         "pair": [f"queue/{pair.pk}/" for pair in lines],
         "search": [f"payments/?{search}" for search in searches],
         "dashboard": ["dashboard/"] * LOADS,
+        # Its sums are kept until something changes. A filter that is new each time has them worked out.
+        "fresh_dashboard": [f"dashboard/?date_from={1900 + n}-01-01" for n in range(LOADS)],
     }
 
 
@@ -117,7 +119,7 @@ def _pages(in_demo: Person, in_large: Person) -> Figures:
 
 
 def _p95(person: Person, addresses: list[str]) -> float:
-    replies = [person.pages.get(address).raise_for_status() for address in [addresses[0], *addresses]]
+    replies = [person.pages.get(address).raise_for_status() for address in [addresses[-1], *addresses]]
     return _slowest_twentieth([reply.elapsed.total_seconds() for reply in replies[1:]])
 
 

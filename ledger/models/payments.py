@@ -54,7 +54,7 @@ def _optional_text() -> "models.TextField[str, str]":
 class Payment(models.Model):
     # Only the importer writes payments, and what they refer to is never deleted, so the database
     # does not check these keys: on PostgreSQL that would take longer than the rest of an import.
-    id = models.BigIntegerField(primary_key=True)
+    id = models.BigAutoField(primary_key=True)  # always given; this kind spares SQLite an index
     organisation = models.ForeignKey(
         Organisation, models.PROTECT, related_name="payments", db_index=False, db_constraint=False
     )

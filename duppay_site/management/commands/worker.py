@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import threading
@@ -26,6 +27,7 @@ class Command(DupPayCommand):
             from kombu.transport.sqlalchemy import Transport
 
             Transport.polling_interval = 0.2  # this transport refuses it as an option
+        gc.set_threshold(200_000)  # a run builds many objects at once, and frees none until it ends
         # Solo, because Polars hangs in a forked child, and already uses every core.
         app.Worker(
             pool_cls="solo",
