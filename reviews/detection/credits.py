@@ -13,20 +13,9 @@ _RARE = 3
 _LONGEST_WAIT = 365
 
 _COLUMNS = [
-    "unit",
-    "id",
-    "invoice",
-    "whole",
-    "account",
-    "record",
-    "proposed",
-    "day",
-    "dated",
-    "doc",
-    "ref",
-    "ref_hash",
-    "amount",
-]
+    "unit", "id", "invoice", "whole", "account", "record", "proposed", "day", "dated", "doc", "ref",
+    "ref_hash", "amount",
+]  # fmt: skip
 _CREDITS_FIRST = [*PAYMENT_ORDER[:2], pl.col("amount") > 0, ~pl.col("whole"), *PAYMENT_ORDER[2:]]
 _CANCELLED = {"unit": pl.UInt32, "credit_unit": pl.UInt32}
 

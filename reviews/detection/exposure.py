@@ -7,6 +7,10 @@ from reviews.detection.results import LIKELY
 from reviews.detection.tables import TIE_BREAKERS
 
 _IS_LIKELY = pl.col("tier") == LIKELY
+_CONTENT = [
+    *(pl.col(name).str.zfill(40) if name.startswith("doc") else pl.col(name) for name in TIE_BREAKERS),
+    pl.col("claim"), pl.col("a"), pl.col("b"),
+]  # fmt: skip
 
 
 class _Groups:
@@ -18,7 +22,8 @@ class _Groups:
     def name(self, member: int) -> int:
         parents = self._parents
         while (parent := parents.setdefault(member, member)) != member:
-            parents[member] = member = parents[parent]
+            parents[member] = parents[parent]  # shortens the path for next time
+            member = parents[member]
         return member
 
     def join(self, one: int, other: int) -> bool:
@@ -38,20 +43,13 @@ def without_surplus(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(pl.Series([is_sum or copies.join(a, b) for a, b, is_sum in rows], dtype=pl.Boolean))
 
 
-_CONTENT = [
-    *(pl.col(name).str.zfill(40) if name.startswith("doc") else pl.col(name) for name in TIE_BREAKERS),
-    pl.col("claim"), pl.col("a"), pl.col("b"),
-]  # fmt: skip
-
-
 def settled(pairs: pl.DataFrame) -> pl.DataFrame:
     """Best first, with each pair's group and its share of the exposure."""
     pairs = pairs.sort(~_IS_LIKELY, -pl.col("score"), -pl.col("claim"), *_CONTENT, nulls_last=True)
-    credited = pl.col("credited")
     # Claims on one payment are met best first until it is used up, and so are those on one invoice's lines.
     pairs = pairs.with_columns(exposure=_share("claim", pl.col("excess_amount"), ["excess", "excess_amount"]))
     pairs = pairs.with_columns(exposure=_share("exposure", pl.col("excess_total"), ["excess_invoice"]))
-    repaid = _share("exposure", credited, ["excess", "excess_amount"])
+    repaid = _share("exposure", pl.col("credited"), ["excess", "excess_amount"])
     return pairs.with_columns(
         exposure=pl.col("exposure") - repaid,
         group=pl.coalesce("run_id", _groups(pairs)),

@@ -35,22 +35,21 @@ def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
 def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
     """Rows that repeat a payment's document, day, supplier, reference, amount and cost centre."""
     keyed = pl.col("doc").is_not_null() & ~pl.col("void")
-    rows = lines.select(
-        "line", "id", "register", "ref", "cost_centre", "line_number",
-        key=pl.when(keyed).then(key_of("payment", "day", "amount")),
-    )  # fmt: skip
+    key = pl.when(keyed).then(key_of("account", "doc", "day", "amount"))
+    rows = lines.select("line", "id", "register", "payment", "ref", "cost_centre", "line_number", key=key)
     rows = repeated(rows, "key")
     if rows.is_empty():
         return rows.select("line", to="line")
-    rows = rows.sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id")
-    codes = (
-        pl.col(name).str.strip_chars_start("0").str.to_uppercase() for name in ("cost_centre", "line_number")
-    )
-    rows = rows.with_columns(to=pl.col("line").first().over(key_of("key", "register", *codes)))
-    # Registers may name cost centres differently or not at all, so between them only the count matters.
+    rows = rows.sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id", nulls_last=True)
+    codes = pl.col("cost_centre", "line_number").str.strip_chars_start("0").str.to_uppercase()
+    same_row = key_of("key", "payment", "register", "cost_centre", "line_number")
+    rows = rows.with_columns(codes).with_columns(to=pl.col("line").first().over(same_row))
+    if rows["register"].n_unique() == 1:
+        return rows
+    # Another export may have mangled the reference or lack the cost centre, so only the count matters there.
     firsts = rows.filter(pl.col("line") == pl.col("to"))
-    firsts = firsts.with_columns(nth=pl.int_range(pl.len()).over(key_of("key", "register")))
-    firsts = firsts.with_columns(to=pl.col("line").first().over(key_of("key", "nth")))
+    nth = pl.col("ref").str.strip_chars_start("0").fill_null("").rank("ordinal").over("key", "register")
+    firsts = firsts.with_columns(nth=nth).with_columns(to=pl.col("line").first().over("key", "nth"))
     return rows.select("line", to=look_up(rows["to"], firsts["line"], firsts["to"]))
 
 

@@ -53,7 +53,7 @@ def with_rhythm(payments: pl.DataFrame, group: str) -> pl.DataFrame:
 
 def monthly_run() -> pl.Expr:
     """A number shared by three or more payments in a row that are each a month apart, else null."""
-    run = (~pl.col("gap").is_between(*MONTH).fill_null(False)).cum_sum()
     in_step = pl.col("gap").is_between(*MONTH).fill_null(False)
     middle = in_step & in_step.shift(-1, fill_value=False)
-    return pl.when(middle | middle.shift(1, fill_value=False) | middle.shift(-1, fill_value=False)).then(run)
+    in_run = middle | middle.shift(1, fill_value=False) | middle.shift(-1, fill_value=False)
+    return pl.when(in_run).then((~in_step).cum_sum())

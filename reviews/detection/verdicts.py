@@ -118,9 +118,13 @@ def _largest(set_aside: pl.DataFrame) -> pl.DataFrame:
 def merged(verdicts: Sequence[Verdicts]) -> Verdicts:
     counts = sum((Counter(one.set_aside_counts) for one in verdicts), Counter[str]())
     set_aside = pl.concat(one.set_aside for one in verdicts)
+    corrected = pl.concat(one.self_corrected for one in verdicts)
     return Verdicts(
         pairs=pl.concat(one.pairs for one in verdicts),
         set_aside=_largest(set_aside) if counts else set_aside,
         set_aside_counts=dict(sorted(counts.items())),
-        self_corrected=pl.concat(one.self_corrected for one in verdicts).sort("a", "b", "a_amount"),
+        # One credit mends one payment, however many copies that payment had.
+        self_corrected=corrected.sort("a", "b", "a_amount").unique(
+            "credit", keep="first", maintain_order=True
+        ),
     )

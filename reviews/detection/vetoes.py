@@ -211,7 +211,7 @@ VETOES = [
         "A credit of the same amount has cancelled one of the payments.",
         [
             Case(
-                ~_WEAK & (pl.col("credit_a").is_not_null() | pl.col("credit_b").is_not_null()),
+                pl.col("credit_a").is_not_null() | pl.col("credit_b").is_not_null(),
                 "A credit of the same amount has cancelled one of the two.",
             )
         ],

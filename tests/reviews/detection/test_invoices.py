@@ -56,10 +56,11 @@ def test_one_line_paid_again_pairs_with_that_line():
     "again",
     [
         {"reference": "48213", "document": "701", "cost_centre": "13"},
+        {"reference": "4.8213E+4", "document": "701", "cost_centre": "13", "register": 1},
         {"reference": "0048213", "document": "00701", "cost_centre": None, "register": 1},
         {"reference": "0048213", "document": "00701", "cost_centre": "013", "payee": "Finch Glazing"},
     ],
-    ids=["zeros lost", "other columns", "renamed"],
+    ids=["zeros lost", "rounded", "other columns", "renamed"],
 )
 def test_a_payment_listed_again_is_one_payment(again):
     first = paid(0, "0048213", document="00701", cost_centre="013")
@@ -166,3 +167,19 @@ def test_reversals_on_one_day_do_not_make_a_register_one_of_lines():
     reversals = [paid(n, f"7{n}0{n}1", f"{sign}{n + 1}0.45") for n in range(4) for sign in "+-"]
 
     assert listed(detected(paid(0), paid(0), *reversals), "likely") == [(1, 2, "same_key")]
+
+
+def test_equal_invoices_on_one_cheque_stay_two_when_a_second_export_lists_both():
+    cheque = [
+        paid(0, reference, document="1", register=n) for n in (0, 1) for reference in ("48213", "77302")
+    ]
+
+    found = detected(*cheque, paid(30, "77302"))
+
+    assert (listed(found), found.set_aside_counts) == ([(2, 5, "same_key")], {"listed_twice": 2})
+
+
+def test_one_credit_is_one_self_correction():
+    found = detected(paid(0), paid(9), paid(20, "48213A"), paid(30, "48213A", "-660.18"))
+
+    assert found.self_corrected.select("a", "b").rows() == [(1, 3)]
