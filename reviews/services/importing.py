@@ -19,10 +19,10 @@ def file_facts(register: Register) -> dict[str, Any]:
     return {"name": register.name, "kind": register.kind, "sha256": register.sha256, "size": register.size}
 
 
-def read_for_preview(register: Register, *, keep_cells: bool = False) -> Reading | None:
-    """Set the register's report, or its error. It is not saved."""
+def read_for_preview(register: Register, **how: bool) -> Reading | None:
+    """Set the register's report, or its error. It is not saved. `how` is for `register_reports.read`."""
     try:
-        reading = register_reports.read(register, keep_cells=keep_cells)
+        reading = register_reports.read(register, **how)
     except ReadError as error:
         known = {
             name: getattr(error, name) or register.report.get(name, []) for name in ("headers", "sheets")
@@ -42,18 +42,18 @@ def read_run(attempt: Attempt) -> None:
 
 
 def import_run(attempt: Attempt) -> None:
-    register = _register_of(attempt)
+    register, arguments = _register_of(attempt), attempt.run.arguments
     attempt.progress("Reading the file", 5)
-    reading = read_for_preview(register, keep_cells=True)
-    if reading is None or (reading.in_doubt and not attempt.run.arguments["confirmed"]):
+    reading = read_for_preview(register, keep_cells=True, as_previewed=arguments["previewed"])
+    if reading is None or (reading.in_doubt and not arguments["confirmed"]):
         _end_at_preview(attempt, register)
         return
     register.report["listed_twice"] = count_listed_twice(reading.payments)
     staging.stage(attempt, register, reading)
     with attempt.writing():  # the one step that makes the staged payments live
         register.state, register.imported_at = State.IMPORTED, timezone.now()
-        register.save()
         register_reports.remember_layout(register)
+        register.save()
         counts = {"payments": register.payment_count, "added": register.added_count}
         audit.record(
             attempt.actor,

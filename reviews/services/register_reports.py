@@ -21,14 +21,19 @@ FIRST_ROWS = 8
 HIDDEN_ACCOUNT = "(not stored)"
 
 
-def read(register: Register, *, keep_cells: bool = False) -> Reading:
-    """Read the file with the choices made for it, or else those remembered for its layout."""
+def read(register: Register, *, keep_cells: bool = False, as_previewed: bool = False) -> Reading:
+    """Read the file with the choices made for it, or else those remembered for its layout.
+
+    `as_previewed` leaves out whatever has been remembered since it was last read.
+    """
     chosen = ReadOptions(**{"currency": register.organisation.currency, **register.options})
     with _local_copy(register) as path:
 
         def read_with(options: ReadOptions) -> Reading:
             return read_register(path, options, name=register.name, keep_cells=keep_cells)
 
+        if as_previewed:
+            return read_with(chosen)
         try:
             reading = read_with(chosen)
         except ReadError as error:
@@ -54,15 +59,15 @@ def _remembered(register: Register, chosen: ReadOptions, **layout: Any) -> ReadO
 
 
 def remember_layout(register: Register) -> None:
-    Layout.objects.update_or_create(
-        organisation=register.organisation,
-        signature=register.report["layout"],
-        defaults={
-            "headers": register.report["headers"],
-            "options": {name: register.options[name] for name in REMEMBERED if name in register.options},
-            "lists_lines": register.lists_lines,
-        },
+    """Add the register's choices to its layout's. Where it made none, the earlier one stays."""
+    layout, _ = Layout.objects.get_or_create(
+        organisation=register.organisation, signature=register.report["layout"]
     )
+    if register.lists_lines is None:
+        register.lists_lines = layout.lists_lines
+    layout.headers, layout.lists_lines = register.report["headers"], register.lists_lines
+    layout.options |= {name: register.options[name] for name in REMEMBERED if name in register.options}
+    layout.save()
 
 
 @contextmanager

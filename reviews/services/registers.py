@@ -12,14 +12,15 @@ from django.core.files import File
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
-from ledger.reading.limits import MAX_FILE_BYTES
 
 from ledger.errors import ConflictError, InputError
 from ledger.models import Permission, Register
 from ledger.reading import unpack
+from ledger.reading.limits import MAX_FILE_BYTES
 from reviews.models import Run
 from reviews.services import audit, importing, register_reports, runs, settling
 from reviews.services.actors import Actor
+from reviews.services.notes import checked_note
 
 State = Register.State
 
@@ -125,9 +126,9 @@ def _go_on(actor: Actor, register: Register, preview: bool, accept: bool = False
 
 
 def _start_import(actor: Actor, register: Register, *, confirmed: bool) -> None:
-    register.state = State.IMPORTING
+    previewed, register.state = register.state == State.NEEDS_CONFIRMATION, State.IMPORTING
     register.save(update_fields=["state"])
-    runs.queue(actor, Run.Kind.IMPORT, register, confirmed=confirmed)
+    runs.queue(actor, Run.Kind.IMPORT, register, confirmed=confirmed, previewed=previewed)
 
 
 def correct(
@@ -178,7 +179,7 @@ def discard(actor: Actor, register_id: int) -> Register:
 def withdraw(actor: Actor, register_id: int, why: str) -> Register:
     """Take a register out of the ledger. Its file, its payments and the decisions on them are kept."""
     actor.require(Permission.MANAGE)
-    if not why.strip():
+    if not checked_note(why).strip():
         raise InputError("Say why the register is withdrawn: the audit trail keeps the reason.")
     with audit.writing(actor.organisation):
         register = _load_in(actor, register_id, State.IMPORTED)
@@ -196,11 +197,9 @@ def say_lists_lines(actor: Actor, register_id: int, lists_lines: bool | None) ->
         register = _load_in(actor, register_id, State.IMPORTED)
         before = _choices(register)
         register.lists_lines = lists_lines
-        alike = Register.objects.filter(
-            organisation=actor.organisation, report__layout=register.report["layout"]
-        )
-        alike.update(lists_lines=lists_lines)
-        register_reports.remember_layout(register)
+        signature = register.report["layout"]
+        actor.organisation.registers.filter(report__layout=signature).update(lists_lines=lists_lines)
+        actor.organisation.layouts.filter(signature=signature).update(lists_lines=lists_lines)
         audit.record(actor, "register.corrected", register, before=before, after=_choices(register))
         runs.queue(actor, Run.Kind.DETECT)
     return register

@@ -82,6 +82,8 @@ def test_withdrawing_needs_a_reason_and_happens_once(team):
     register = team.load(THREE_PAIRS)
     with pytest.raises(InputError, match="Say why"):
         registers.withdraw(team.manager, register.pk, " ")
+    with pytest.raises(InputError, match="cannot be stored"):
+        registers.withdraw(team.manager, register.pk, "Wrong\0file")
     registers.withdraw(team.manager, register.pk, "Test data")
     with pytest.raises(ConflictError):
         registers.withdraw(team.manager, register.pk, "Test data")
