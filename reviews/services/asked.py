@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
 from ledger.models import Register
+from reviews.detection.reasons import SUMS
 from reviews.models import Pair
 from reviews.services.pair_rows import Payments
 
-# In these a side is part of the other, not a copy of it.
-SUMS = {"amount_split", "statement_overlap"}
 ANSWERED = (*Pair.DECIDED, Pair.State.NEEDS_APPROVAL)
+
+
+def answered_sides(pairs: Iterable[Pair]) -> list[int]:
+    return [side for pair in pairs if pair.state in ANSWERED for side in (pair.a_id, pair.b_id)]
 
 
 class Asked:
@@ -27,7 +30,7 @@ class Asked:
             self._join(one, other)
         confirmed = [pair for pair in answered if pair.state == Pair.State.CONFIRMED]
         for pair in confirmed:
-            if pair.reason not in SUMS:
+            if pair.reason not in SUMS:  # there a side is part of the other, not a copy of it
                 self._join(pair.a_id, pair.b_id)
         self._claimed = {pair.excess_id for pair in confirmed}
         self._claimed |= {other for one, other in same if one in self._claimed}

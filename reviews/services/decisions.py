@@ -11,8 +11,8 @@ from ledger.errors import ConflictError, InputError
 from ledger.models import Payment, Permission
 from ledger.money import decimal_string
 from reviews.detection.catalogue import NEAR_MISSES
-from reviews.models import Decision, Pair
-from reviews.services import audit
+from reviews.models import Decision, Pair, Run
+from reviews.services import audit, runs
 from reviews.services.actors import Actor
 from reviews.services.balances import refuse_while_money_stands
 from reviews.services.excess import apply_owed, name_excess, open_question
@@ -184,15 +184,10 @@ def _open_again(actor: Actor, pair: Pair, step: str, note: str, wait: Decision |
 def _retire_if_withdrawn(pair: Pair) -> None:
     # Only its verdict kept the pair when its register was withdrawn.
     if Payment.objects.live().filter(pk__in=[pair.a_id, pair.b_id]).count() < 2:
+        system = Actor.system(pair.organisation)
         pair.decision, pair.state_note = None, WITHDRAWN
-        move(
-            Actor.system(pair.organisation),
-            pair,
-            State.RETIRED,
-            "pair.retired",
-            standing(pair),
-            why=WITHDRAWN,
-        )
+        move(system, pair, State.RETIRED, "pair.retired", standing(pair), why=WITHDRAWN)
+        runs.queue(system, Run.Kind.DETECT)  # the verdict may have answered for a later reading of the file
 
 
 def _check(verdict: Verdict) -> None:

@@ -10,7 +10,7 @@ from reviews.detection import ENGINE_VERSION, detect_touching
 from reviews.detection.results import Detection, Options
 from reviews.models import Pair
 from reviews.services import audit, findings, publishing, shards, stored_ledger
-from reviews.services.asked import ANSWERED, Asked
+from reviews.services.asked import ANSWERED, Asked, answered_sides
 from reviews.services.attempts import Attempt
 from reviews.services.balances import follow_ledger
 from reviews.services.baselines import compare_with_baselines
@@ -36,7 +36,7 @@ def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options)
     attempt.progress("Updating the queue", 75)
     stored = list(Pair.objects.of(organisation))
     payments = payments_by_id(
-        _sides(found.pairs, found.set_aside, found.self_corrected) + _answered_sides(stored)
+        _sides(found.pairs, found.set_aside, found.self_corrected) + answered_sides(stored)
     )
     links = findings.supplier_links(found)
     for vendor in {payment.vendor for payment in payments.values()}:
@@ -61,7 +61,7 @@ def _search_around(attempt: Attempt, register: Register, ledger: pl.DataFrame, o
     suppliers = {payment.vendor.supplier for payment in payments.values()}
     concerned = Q(a__in=payments) | Q(b__in=payments) | Q(supplier__in=suppliers, state__in=ANSWERED)
     stored = list(Pair.objects.of(attempt.organisation).filter(concerned))
-    payments |= payments_by_id(_answered_sides(stored))
+    payments |= payments_by_id(answered_sides(stored))
     changes = _stage_pairs(attempt, found, stored, payments, stored_ledger.paid_selves(attempt.organisation))
     with attempt.writing():
         _finish(attempt, _summary(ledger, found) | publishing.publish(attempt, changes, retire={}))
@@ -69,10 +69,6 @@ def _search_around(attempt: Attempt, register: Register, ledger: pl.DataFrame, o
 
 def _sides(*tables: pl.DataFrame) -> list[int]:
     return [side for table in tables for side in (*table["a"], *table["b"])]
-
-
-def _answered_sides(stored: list[Pair]) -> list[int]:
-    return [side for pair in stored if pair.state in ANSWERED for side in (pair.a_id, pair.b_id)]
 
 
 def _stage_pairs(

@@ -70,13 +70,17 @@ def figure_sums(*names: str) -> dict[str, Sum]:
 
 
 def share_out(pairs: Iterable[Pair]) -> list[Pair]:
-    """Divide one excess payment among its pairs, the surest first. Returns the pairs that changed."""
-    changed, taken = [], 0
+    """Divide one excess payment, less its credits, among its pairs, the surest first.
+
+    Returns the pairs that changed.
+    """
+    changed, taken, repaid = [], 0, 0
     for pair in sorted(pairs, key=_sureness):
         share = 0
         if pair.state in COUNTED:
-            share = max(min(pair.claim, pair.excess_amount - pair.credited - taken), 0)
-            taken += share
+            excess = max(min(pair.claim, pair.excess_amount - taken), 0)
+            credit = max(min(excess, pair.credited - repaid), 0)
+            share, taken, repaid = excess - credit, taken + excess, repaid + credit
         if share != pair.exposure:
             pair.exposure = share
             changed.append(pair)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 
 from ledger.errors import InputError
 from ledger.models import Organisation
@@ -14,10 +15,11 @@ from reviews.llm.judging import Judgement, judge
 from reviews.llm.summary import summarise
 from reviews.models import Pair, Run
 from reviews.services import audit, runs, stored_ledger
+from reviews.services.asked import ANSWERED, Asked, answered_sides
 from reviews.services.attempts import Attempt
 from reviews.services.model_calls import StoredCalls
 from reviews.services.model_reader import batches_for, consented_config
-from reviews.services.pair_rows import add_pair
+from reviews.services.pair_rows import Row, add_pair, pair_from, payments_by_id
 from reviews.services.rules import apply_rules
 
 _URGENT = (Run.Kind.READ, Run.Kind.IMPORT, Run.Kind.DETECT)
@@ -83,8 +85,20 @@ def _note_opinions(organisation: Organisation, known: Sequence[Pair], judgement:
 
 
 def _add_pairs(attempt: Attempt, judgement: Judgement) -> int:
-    rows = judgement.added.iter_rows(named=True)
+    rows = _still_to_ask(attempt.organisation, judgement.added.to_dicts())
     added = sum(add_pair(attempt.actor, row, Pair.Source.MODEL, run=attempt.run)[1] for row in rows)
     if added:
         apply_rules(attempt.actor)
     return added
+
+
+def _still_to_ask(organisation: Organisation, rows: Sequence[Row]) -> list[Row]:
+    """A decided pair may have come back under other ids: its file was read again, or its run was paid."""
+    if not rows:
+        return []
+    by_sides = {(row["a"], row["b"]): row for row in rows}
+    answered = list(Pair.objects.of(organisation).filter(state__in=ANSWERED))
+    payments = payments_by_id([*chain(*by_sides), *answered_sides(answered)])
+    asked = Asked(answered, payments, stored_ledger.paid_selves(organisation).items())
+    pairs = asked.still_to_ask(pair_from(organisation, row, payments) for row in rows)
+    return [by_sides[pair.a_id, pair.b_id] for pair in pairs]

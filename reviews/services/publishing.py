@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from ledger.bulk import insert_instances, update_instances
-from reviews.models import Pair
-from reviews.services import audit
+from reviews.models import Pair, Run
+from reviews.services import audit, runs
 from reviews.services.asked import ANSWERED, Asked
 from reviews.services.attempts import Attempt
 from reviews.services.exposure import reshare
@@ -80,6 +80,8 @@ def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[
     update_instances(refreshed, [*_REFRESHED, "exposure"])
     revived = [pair for pair in changes.revived if pair.pk in untouched]
     retired = [pair for pair in changes.unfound if pair.pk in retire and pair.pk in untouched]
+    if len(retired) < len(retire):  # somebody acted on one meanwhile, which may answer the pairs in its place
+        runs.queue(attempt.actor, Run.Kind.DETECT)
     entries = [shift(pair, State.OPEN, "pair.revived") for pair in revived]
     entries += [shift(pair, State.RETIRED, "pair.retired", retire[pair.pk]) for pair in retired]
     audit.append(attempt.organisation, attempt.actor.name, entries)

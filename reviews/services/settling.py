@@ -7,10 +7,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from ledger.models import Payment, Register
+from reviews.detection.reasons import SUMS
 from reviews.models import Pair, RunClosure, Settlement
 from reviews.services import audit, stored_ledger
 from reviews.services.actors import Actor
-from reviews.services.asked import SUMS
 from reviews.services.exposure import reshare
 from reviews.services.paid_rows import expected_on, find_links, last_paid_on
 

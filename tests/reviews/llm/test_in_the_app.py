@@ -9,7 +9,7 @@ from ledger.errors import ConflictError
 from reviews.llm.asking import Question
 from reviews.llm.judging import AGREES, DOUBTS
 from reviews.models import ModelCall, Run
-from reviews.services import audit, model_reader, runs
+from reviews.services import audit, model_reader, registers, runs
 from reviews.services.model_calls import StoredCalls
 from tests.model_server import KEY, Raw, pairing, saying
 from tests.reviews.llm.test_detect_with_model import ROWS
@@ -72,6 +72,17 @@ def test_a_rerun_pays_nothing_and_does_not_ask_a_decided_pair_again(team, model_
     assert [pair.state for pair in team.pairs(source="model")] == ["rejected"]
     assert len(model_server.requests) == 1
     assert team.organisation.runs.filter(kind="model")[0].result["cached"] == 1
+
+
+def test_the_model_does_not_ask_a_decided_pair_again_when_its_file_is_read_anew(team, model_server):
+    register = team.load(THREE_PAIRS, options={"columns": {"cost_centre": ""}})
+    team.decide(team.pairs(reason="same_key")[0], "rejected")
+    registers.withdraw(team.manager, register.pk, "A column was missed")
+    team.load(THREE_PAIRS, options={"columns": {}})
+
+    model_server.answers(pairing(("7001", "7120")))
+    assert switch_on(team, model_server).result["added"] == 0
+    assert [pair.state for pair in team.pairs(reason="same_key")] == ["rejected"]
 
 
 def test_a_failure_is_recorded_as_one_and_the_key_is_shown_nowhere(team, model_server):

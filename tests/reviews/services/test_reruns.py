@@ -2,7 +2,7 @@
 
 from reviews.models import Pair, SelfCorrection
 from reviews.models.findings import current_run
-from reviews.services import audit, exposure, publishing, registers, runs
+from reviews.services import audit, decisions, exposure, publishing, registers, runs
 from tests.team import THREE_PAIRS
 
 JANUARY = "6001,2025-01-07,Finch Glass,V40,30918,2025-01-02,Fleet,4075.63"
@@ -22,6 +22,17 @@ def figures(team):
 
 def documents(pair):
     return pair.a.document, pair.b.document
+
+
+def confirm_during_the_next_run(team, monkeypatch):
+    stage = publishing.stage
+
+    def decide_meanwhile(attempt, changes):
+        stage(attempt, changes)
+        monkeypatch.setattr(publishing, "stage", stage)
+        team.decide(team.pairs()[0])
+
+    monkeypatch.setattr(publishing, "stage", decide_meanwhile)
 
 
 def test_a_run_stores_each_pair_best_first_with_its_exposure(team):
@@ -114,13 +125,7 @@ def test_an_export_with_a_new_spelling_asks_nothing_twice(team):
 
 def test_a_verdict_given_while_a_run_works_stands(team, monkeypatch):
     team.load(f"{MARCH}\n{APRIL}")
-    stage = publishing.stage
-
-    def decide_meanwhile(attempt, changes):
-        stage(attempt, changes)
-        team.decide(team.pairs()[0])
-
-    monkeypatch.setattr(publishing, "stage", decide_meanwhile)
+    confirm_during_the_next_run(team, monkeypatch)
     team.load(CREDIT)
     assert [pair.state for pair in team.pairs()] == ["confirmed"]
 
@@ -146,3 +151,29 @@ def test_a_proposed_run_gets_the_pairs_of_a_full_run_at_the_top_of_the_queue(tea
     before = list(Pair.objects.order_by("id").values_list("a", "b", "state"))
     rerun(team)
     assert list(Pair.objects.order_by("id").values_list("a", "b", "state")) == before
+
+
+def test_a_credit_comes_off_what_was_overpaid_and_not_off_the_whole_payment(team):
+    team.load("\n".join([MARCH, APRIL.replace("4075.63", "4057.63"), CREDIT.replace("4075.63", "1000.00")]))
+    assert figures(team)["suspected"] == 305763
+
+    team.decide(team.pairs()[0], owed=600000)
+    assert figures(team)["confirmed"] == 407563 + 405763 - 600000 - 100000
+
+
+def test_a_verdict_given_while_a_run_works_is_not_asked_for_in_another_pair(team, monkeypatch):
+    team.load(f"{MARCH}\n{APRIL}")
+    confirm_during_the_next_run(team, monkeypatch)
+    team.load(JANUARY)
+    assert [documents(pair) for pair in team.pairs(state="open")] == [("6001", "7001")]
+
+
+def test_reopening_a_pair_whose_file_was_read_again_asks_about_the_new_reading(team):
+    register = team.load(f"{MARCH}\n{APRIL}", options={"columns": {"cost_centre": ""}})
+    decided = team.decide(team.pairs()[0], "rejected")
+    registers.withdraw(team.manager, register.pk, "A column was missed")
+    team.load(f"{MARCH}\n{APRIL}", options={"columns": {}})
+
+    decisions.reopen(team.manager, decided.pk, decided.version)
+    team.work()
+    assert [pair.cost_centre for pair in team.pairs(state="open")] == ["Fleet"]
