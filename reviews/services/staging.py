@@ -60,12 +60,13 @@ def _places(rows: pl.DataFrame) -> pl.Expr:
 
 
 def clear_unfinished(attempt: Attempt) -> None:
-    """Remove what interrupted imports left behind. Nothing refers to it, since it was never live."""
+    """Remove what interrupted imports left behind. It was never live, so only a rule can refer to it."""
+    ruled = attempt.organisation.rules.exclude(vendor=None).values("vendor")
     unfinished = Register.objects.filter(organisation=attempt.organisation, imported_at=None)
     for register in unfinished.filter(runs__kind="import").distinct().defer("report"):
         _delete_in_batches(attempt, Relisting.objects.filter(register=register))
         _delete_in_batches(attempt, Payment.objects.filter(pk__range=register.id_range))
-        _delete_in_batches(attempt, Vendor.objects.filter(register=register))
+        _delete_in_batches(attempt, Vendor.objects.filter(register=register).exclude(pk__in=ruled))
 
 
 def _delete_in_batches(attempt: Attempt, rows: QuerySet[Any]) -> None:

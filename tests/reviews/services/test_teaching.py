@@ -8,8 +8,8 @@ from django.utils import timezone
 from ledger.errors import InputError
 from ledger.models import Vendor
 from reviews.models import Rule
-from reviews.services import exposure, rules, suppliers
-from tests.team import THREE_PAIRS
+from reviews.services import exposure, rules, stored_ledger, suppliers
+from tests.team import THREE_PAIRS, register_text
 
 TWO_NAMES = """
 7001,2025-03-04,Marsh Fuels,V41,884217,2025-02-20,Fleet,1260.43
@@ -50,6 +50,24 @@ def test_a_rule_on_a_supplier_covers_its_linked_records(team):
     team.load(THREE_PAIRS)
     rules.add(team.manager, rule(team, vendor=Vendor.objects.get(code="V902")))
     assert [pair.reason for pair in team.pairs(state="hidden")] == ["payee_variant"]
+
+
+def test_a_rule_ignores_the_case_of_accented_letters_too(team):
+    team.load(THREE_PAIRS.replace("Finch Glass", "MÖWE (SÜD) GLAS").replace("Fleet", "GRÜN"))
+    assert not rules.would_hide(rule(team, cost_centre="grü"))
+    assert not rules.would_hide(rule(team, payee_contains="mö.e"))
+    rules.add(team.manager, rule(team, payee_contains="möwe (s", cost_centre="Grün"))
+    assert [pair.reason for pair in team.pairs(state="hidden")] == ["same_key"]
+
+
+def test_a_rule_on_a_vendor_of_a_failed_import_does_not_stop_the_next(team, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stored_ledger, "save_snapshot", None)
+        team.upload(register_text(THREE_PAIRS))
+        team.work()
+    rules.add(team.manager, rule(team, vendor=Vendor.objects.get(code="V40")))
+    team.load(THREE_PAIRS)
+    assert [pair.reason for pair in team.pairs(state="hidden")] == ["same_key"]
 
 
 def test_later_runs_obey_a_rule_and_ending_it_brings_the_pairs_back(team):

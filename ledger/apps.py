@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.db import models
+
+from ledger.lookups import IContains, IExact
+
+
+class LedgerConfig(AppConfig):
+    name = "ledger"
+
+    def ready(self) -> None:
+        for field in (models.CharField, models.TextField):
+            field.register_lookup(IContains)
+            field.register_lookup(IExact)
