@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from ledger.models import Permission
 from reviews.services.actors import Actor
@@ -64,11 +64,8 @@ def _menu(actor: Actor, path: str) -> list[tuple[str, list[Link]]]:
     for title, entries in MENU.items():
         links = []
         for name, label, permission in entries:
-            try:
-                url = reverse(name, args=[actor.organisation.slug])
-            except NoReverseMatch:
-                continue
             if actor.may(permission):
+                url = reverse(name, args=[actor.organisation.slug])
                 links.append(Link(label, url, path.startswith(url)))
         if links:
             sections.append((title, links))

@@ -1,3 +1,7 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from ledger.models import Payment
 from reviews.queries import payment_search
 from reviews.services import registers
@@ -26,6 +30,8 @@ def test_a_search_finds_the_organisations_live_payments_latest_first(team, outsi
         "amount=4,075.63&date_from=2025-03-05": "7120",
         f"register={first.pk}&date_to=2025-03-04": "7001 7002 7003 7004",
         "supplier=%23V33": "7500 7004",
+        f"register={first.pk}&document=7120": "7120",
+        "document=7120": "",
         "date_from=2025-01-01": "",
         "reference=--": "",
         "amount=lots": "",
@@ -33,6 +39,21 @@ def test_a_search_finds_the_organisations_live_payments_latest_first(team, outsi
     }
 
     assert {query: documents(team, query) for query in expected} == expected
+
+
+@pytest.mark.parametrize("query", ["payee=finch", "reference=30918", "amount=4075.63"])
+def test_a_search_makes_as_many_queries_for_many_payments_as_for_two(team, query):
+    def found_and_queries():
+        with CaptureQueriesContext(connection) as captured:
+            found = documents(team, query).split()
+        return len(found), len(captured)
+
+    team.load(THREE_PAIRS)
+    found, queries = found_and_queries()
+    team.load(
+        "\n".join(f"9{n},2025-05-{n},Finch Glass {n},W{n},30918{n},,Hall,4075.63" for n in range(10, 30))
+    )
+    assert (found, found_and_queries()) == (2, (22, queries))
 
 
 def test_a_search_that_is_cut_short_says_so(team, monkeypatch):
