@@ -2,11 +2,13 @@
 
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
+import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, load_command_class
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from ledger.commands import BAD_INPUT
 
@@ -65,6 +67,15 @@ def _run_with_django() -> None:
     try:
         import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "duppay_site.settings"))
     except ImproperlyConfigured as error:  # Django would hide it behind "Unknown command"
-        print(error, file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _refuse(str(error))
+    django.setup()
+    name = sys.argv[1]
+    if name != "help" and name not in get_commands():  # Django would exit with 1, as a failed gate does
+        guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, get_commands(), 1))
+        _refuse(f"There is no command {name!r}.{guess} `duppay help` lists them.")
     execute_from_command_line(sys.argv)
+
+
+def _refuse(message: str) -> None:
+    print(message, file=sys.stderr)
+    sys.exit(BAD_INPUT)

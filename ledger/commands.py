@@ -1,5 +1,6 @@
 """The base of every management command."""
 
+import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -23,12 +24,17 @@ class DupPayCommand(BaseCommand):
         "--verbosity",
         "--version",
     }
+    _called_from_command_line: bool
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)
-        except InputError as error:
-            raise CommandError(str(error), returncode=BAD_INPUT) from error
+        except (InputError, CommandError) as error:
+            status = error.returncode if isinstance(error, CommandError) else BAD_INPUT
+            if not self._called_from_command_line or options.get("traceback"):
+                raise CommandError(str(error), returncode=status) from error
+            self.stderr.write(str(error))  # Django would put the name of the class in front
+            sys.exit(status)
 
     def note(self, message: str) -> None:
         """Progress and warnings go to standard error, so that results can be piped."""

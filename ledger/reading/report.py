@@ -1,6 +1,6 @@
 """What the reader is asked, and what it answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -81,3 +81,15 @@ class Reading:
     @property
     def in_doubt(self) -> bool:
         return bool(self.questions or self.warnings or any(not c.agrees for c in self.controls))
+
+
+def skipped_by_reason(skipped: Iterable[Skipped], listed: int = 8) -> list[str]:
+    """One line for each reason, so that a rare one is not lost among page headings."""
+    by_reason: dict[str, list[str]] = {}
+    for entry in skipped:
+        by_reason.setdefault(entry.why, []).append(str(entry.row))
+    return [
+        f"{why}: {'row' if len(rows) == 1 else 'rows'} {', '.join(rows[:listed])}"
+        + (f" and {len(rows) - listed:,} more" if len(rows) > listed else "")
+        for why, rows in by_reason.items()
+    ]

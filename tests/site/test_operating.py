@@ -69,10 +69,17 @@ def test_serve_replaces_a_dead_worker_and_ctrl_c_stops_everything(install):
     os.kill(first, signal.SIGKILL)
     wait_for(lambda: worker_pid(installation) not in {first, None}, "another worker")
 
-    serve.send_signal(signal.SIGINT)
+    os.killpg(serve.pid, signal.SIGINT)  # as a terminal does
     assert serve.wait(60) == 0
     assert group_is_gone(serve)
     assert "Traceback" not in serve.log.read_text()
+    assert "shutdown" not in serve.log.read_text()
+
+
+def test_a_mistyped_command_is_bad_input_and_not_a_failed_gate(install):
+    done = install().run("verify_audti", check=False)
+    assert done.returncode == 2
+    assert "Did you mean verify_audit?" in done.stderr
 
 
 def test_without_a_worker_it_is_alive_but_not_ready_and_its_port_is_taken(install):
@@ -127,8 +134,9 @@ def test_a_backup_of_sqlite_restores_whole_on_the_database_under_test(install, t
     assert (again.returncode, "not empty" in again.stderr) == (2, True)
 
     target.run("backup", tmp_path / "second.zip")
-    third = install("third", DATABASE_URL="")
-    third.run("restore", tmp_path / "second.zip")
+    third = install("third", DATABASE_URL="", DUPPAY_SECRET_KEY="another" * 8)
+    assert "differs from the backup's key" in third.run("restore", tmp_path / "second.zip").stderr
+    assert "backup's key" not in restored.stderr
     assert third.python(FINGERPRINT) == target.python(FINGERPRINT)
 
 

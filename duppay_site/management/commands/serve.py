@@ -1,3 +1,4 @@
+import errno
 import signal
 import socket
 from argparse import ArgumentParser
@@ -9,12 +10,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from ledger.reading.limits import MAX_FILE_BYTES
 
 from duppay_site import demo
 from duppay_site.supervisor import supervised_worker
 from ledger.commands import DupPayCommand
 from ledger.errors import InputError
+from ledger.reading.limits import MAX_FILE_BYTES
 from reviews.services import first_start
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}
@@ -64,8 +65,9 @@ def _bind(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, OverflowError) as error:
+        cause = "it is in use" if getattr(error, "errno", None) == errno.EADDRINUSE else error
         raise InputError(
-            f"Cannot listen on {host} port {port} ({error}). Choose another with --port."
+            f"Cannot listen on {host} port {port} ({cause}). Choose another with --port."
         ) from error
     if host not in EVERY_ADDRESS:
         settings.ALLOWED_HOSTS.append(f"[{host}]" if ":" in host else host)

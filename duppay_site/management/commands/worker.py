@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import sys
 import threading
 import warnings
@@ -7,6 +8,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from django.conf import settings
 
 from duppay_site.celery import app
@@ -22,6 +24,7 @@ class Command(DupPayCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["until_input_closes"]:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
+            worker_ready.connect(_stop_silently)
         warnings.simplefilter("ignore", SecurityWarning)  # about root with pickle, which is never accepted
         if settings.CELERY_BROKER_URL.startswith("sqla"):
             from kombu.transport.sqlalchemy import Transport
@@ -38,6 +41,11 @@ class Command(DupPayCommand):
             without_mingle=True,
             without_heartbeat=True,
         ).start()
+
+
+def _stop_silently(**_: Any) -> None:
+    """Ctrl-C reaches this process as well as `serve`, and Celery would answer with advice of its own."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _exit_with_parent() -> None:

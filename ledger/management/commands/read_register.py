@@ -2,8 +2,8 @@
 
 import json
 from argparse import ArgumentParser
-from collections import defaultdict
 from dataclasses import asdict
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,7 @@ from ledger.money import UNNAMED_CURRENCY
 from ledger.reading import FIELD_LABELS, Reading, read_register
 from ledger.reading.arguments import add_reading_arguments, doubt_lines, doubts, options_from, printable
 from ledger.reading.controls import hash_total, totals_by_currency
-
-LISTED_ROWS = 8
+from ledger.reading.report import skipped_by_reason
 
 
 class Command(DupPayCommand):
@@ -64,25 +63,15 @@ def _as_lines(reading: Reading) -> list[str]:
     if reading.sheet:
         facts.append(("Sheet", reading.sheet))
     for control in reading.controls:
-        verdict = "agrees" if control.agrees else f"does not agree with {control.found}"
-        facts.append((f"{control.source.capitalize()} {control.what}", f"{control.expected}, {verdict}"))
+        verdict = "agrees" if control.agrees else f"does not agree with {Decimal(control.found):,f}"
+        label = f"{control.source.capitalize()} {control.what}"
+        facts.append((label, f"{Decimal(control.expected):,f} ({verdict})"))
     columns = [(FIELD_LABELS[field], header) for field, header in reading.columns.items()]
     lines = [reading.name, *_aligned(facts), "", "Columns", *_aligned(columns)]
     if reading.skipped:
-        lines += ["", "Skipped", *_skipped_lines(reading)]
+        lines += ["", "Skipped", *(f"  {line}" for line in skipped_by_reason(reading.skipped))]
     return [*lines, "", *reading.notes] if reading.notes else lines
 
 
 def _aligned(pairs: list[tuple[str, str]]) -> list[str]:
     return [f"  {label:<19}{value}" for label, value in pairs]
-
-
-def _skipped_lines(reading: Reading) -> list[str]:
-    by_reason = defaultdict(list)
-    for entry in reading.skipped:
-        by_reason[entry.why].append(str(entry.row))
-    return [
-        f"  {why}: {'row' if len(rows) == 1 else 'rows'} {', '.join(rows[:LISTED_ROWS])}"
-        + (f" and {len(rows) - LISTED_ROWS:,} more" if len(rows) > LISTED_ROWS else "")
-        for why, rows in by_reason.items()
-    ]

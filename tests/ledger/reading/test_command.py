@@ -64,4 +64,5 @@ def test_a_bad_file_exits_with_2_and_no_traceback():
     result = subprocess.run(command, input=f"{CSV.splitlines()[0]}\n", capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (2, "")
     assert "a header but no payments" in result.stderr
+    assert result.stderr.startswith("stdin: ")
     assert "Traceback" not in result.stderr
