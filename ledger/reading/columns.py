@@ -139,6 +139,8 @@ def _settle_amount(
         del chosen[side]
     if given.get("amount") and chosen["amount"].share(any_amount):
         return
+    if given.get("amount"):
+        raise missing(f"The column {quoted(chosen['amount'].header)} holds no amounts.", "amount", columns)
     if "amount" in given:
         raise missing("No column of amounts is chosen.", "amount", columns)
     if "amount" in chosen and not _holds_codes(chosen["amount"], columns):

@@ -93,6 +93,11 @@ class ReadingForm(forms.Form):
         return options | ({"columns": columns} if columns else {}), lists_lines
 
 
+def _asking(option: str) -> str:
+    field = option.partition(".")[2]
+    return f"Which column holds the {FIELD_LABELS[field].lower()}?" if field else "Which is right?"
+
+
 class AnswersForm(forms.Form):
     """The questions that a file leaves open. None is answered beforehand."""
 
@@ -102,7 +107,10 @@ class AnswersForm(forms.Form):
         for question in register.report.get("questions", []):
             choices = [(value or "-", label) for value, label in question["choices"].items()]
             self.fields[question["option"]] = forms.ChoiceField(
-                label=question["text"], choices=choices, widget=forms.RadioSelect
+                label=f"{question['text']} {_asking(question['option'])}",
+                help_text=question["choices"].get(question["assumed"], ""),
+                choices=choices,
+                widget=forms.RadioSelect,
             )
 
     def choices(self) -> tuple[dict[str, Any], bool | None]:

@@ -32,7 +32,8 @@ class DayInput(forms.DateInput):
 
 class PaymentSearch(forms.Form):
     payee = forms.CharField(required=False, max_length=200, label="Payee or vendor number")
-    reference = forms.CharField(required=False, max_length=200)
+    reference = forms.CharField(required=False, max_length=200, label="Invoice reference")
+    document = forms.CharField(required=False, max_length=200)
     amount = AmountField(required=False, widget=forms.TextInput({"inputmode": "decimal"}))
     date_from = forms.DateField(required=False, label="Paid from", widget=DayInput)
     date_to = forms.DateField(required=False, label="Paid up to", widget=DayInput)
@@ -51,8 +52,8 @@ class PaymentSearch(forms.Form):
 
     def clean(self) -> None:
         if self.has_changed() and not self.errors and not self.narrows:
-            raise forms.ValidationError("Give a payee, reference, amount or register as well as the dates.")
+            raise forms.ValidationError("Give a payee, reference, amount or register as well.")
 
     @property
     def narrows(self) -> bool:
-        return bool(set(self.changed_data) - {"date_from", "date_to"})
+        return bool(set(self.changed_data) - {"document", "date_from", "date_to"})  # these have no index

@@ -26,6 +26,8 @@ def search(organisation: Organisation, asked: dict[str, Any]) -> tuple[list[int]
         payments = payments.filter(_for_amount(organisation, asked))
     if asked["register"]:
         payments = payments.listed_by(asked["register"])
+    if asked["document"]:
+        payments = payments.filter(document__iexact=asked["document"])
     if asked["date_from"]:
         payments = payments.filter(paid_on__gte=asked["date_from"])
     if asked["date_to"]:

@@ -1,5 +1,6 @@
 """One register: its preview, corrections, import and withdrawal."""
 
+import re
 from typing import Any
 
 from django.contrib import messages
@@ -9,13 +10,22 @@ from django.shortcuts import render
 from ledger.exports import Sheet
 from ledger.models import Permission, Register
 from ledger.reading import FIELD_LABELS
+from ledger.reading.report import Skipped, skipped_by_reason
 from reviews.forms.reading import LINE_ANSWERS, LINE_CHOICES, AnswersForm, ReadingForm, line_answer
 from reviews.models import Pair, Run
 from reviews.services import audit, registers
 from reviews.views.access import MemberRequest, member_view
 from reviews.views.responses import csv_download, go_to, showing_errors
 
-SKIPPED_SHOWN = 50
+REASONS_SHOWN = 50
+_FORMAT_NAMES = {
+    "delimited": "CSV or other delimited text",
+    "markup": "HTML or XML table",
+    "parquet": "Parquet",
+    "pdf": "PDF",
+    "printout": "Printed report",
+}
+_FLAG = re.compile(r" \(--[^)]*\)")  # a message names the flag that mends it, but here there is a form
 _MONEY = ("amount", "debit", "credit")
 
 
@@ -42,12 +52,14 @@ def _reading(register: Register) -> dict[str, Any]:
     return {
         "register": register,
         "report": report,
+        "error": _FLAG.sub("", register.error.removeprefix(f"{register.name}: ")),
         "waiting": register.state in {Register.State.NEEDS_CONFIRMATION, Register.State.FAILED},
         "columns": [(FIELD_LABELS[field], columns[field]) for field in fields],
         "amount_from": " less ".join(columns[field] for field in _MONEY if field in columns),
         "rows": [(row, [(field, row.get(field, "")) for field in fields]) for row in rows],
         "unused": [header for header in report.get("headers", []) if header not in columns.values()],
-        "skipped": report.get("skipped", [])[:SKIPPED_SHOWN],
+        "skipped": skipped_by_reason(Skipped(**row) for row in report.get("skipped", []))[:REASONS_SHOWN],
+        "format": _FORMAT_NAMES.get(report.get("format"), report.get("format")),
         "line_choices": LINE_CHOICES,
         "line_answer": line_answer(register.lists_lines),
     }

@@ -81,6 +81,32 @@ def test_columns_can_be_chosen_for_a_file_that_could_not_be_read_and_are_remembe
     assert "4,230.00" in upload(team, manager, text.replace("1250", "2250")).text
 
 
+def test_a_wrong_choice_of_column_is_named_without_a_command_line_flag(team, manager):
+    upload(team, manager, AMBIGUOUS)
+    url = team.url("register", Register.objects.get().pk)
+    page = manager.post(url, {"column_amount": "Supplier", "column_payee": "Invoice"}, follow=True)
+    assert "The column “Supplier” holds no amounts." in page.text
+    assert "--column" not in page.text
+
+
+def test_a_question_about_a_column_says_what_is_asked_and_what_is_assumed(team, manager):
+    page = upload(team, manager, "Supplier,Invoice,Xyz\nFinch Glass,48213,10.50\nWren Joinery,A55,20.25\n")
+    assert "Which column holds the amount?" in page.text
+    assert "assumes: Xyz" in page.text
+
+
+def test_a_rare_reason_for_skipping_a_row_is_not_lost_among_common_ones(team, manager):
+    header, row, _ = AMBIGUOUS.splitlines()
+    page = upload(team, manager, "\n".join([*[header, row] * 60, ",Total,,600.00"]))
+    assert "Repeated header: rows 3, 5, 7, 9, 11, 13, 15, 17 and 51 more" in page.text
+    assert "Total row: row 121" in page.text
+
+
+def test_a_checked_proposed_run_leads_to_its_sign_off(team, manager):
+    run = team.load(THREE_PAIRS, kind="proposed")
+    assert team.url("proposed_run", run.pk) in manager.get(team.url("register", run.pk)).text
+
+
 def test_a_typed_total_that_differs_is_shown(team, manager):
     form = upload(team, manager, register_text(THREE_PAIRS)).context["corrections"]
     data = {name: value for name, value in form.initial.items() if value} | {"expected_total": "14,000.00"}
