@@ -1,6 +1,6 @@
 """Database triggers that refuse changes to a table, for use in migrations.
 
-SQLite drops a table's triggers when a migration rebuilds it, so such a migration must end with
+To alter a table SQLite often copies it, without its triggers, so such a migration must end with
 `refuse` again. A test checks them after all migrations.
 """
 

@@ -1,4 +1,4 @@
-"""The audit trail: one hash chain per organisation, and one for sign-ins."""
+"""The audit trail: each organisation has its own hash chain, and sign-ins share another."""
 
 import json
 from functools import cached_property

@@ -24,7 +24,7 @@ def printed(*rows, count=None, total="300.00"):
 
 def test_the_printed_layout_is_read_and_reconciled(read):
     reading = read(
-        printed(("Finch Glass", "INV-062845"), ("Alder Paper", "73977"), ("Elm Ltd", "INV 004974"))
+        printed(("Finch Glass", "INV-062845"), ("Alder Paper", "62845"), ("Elm Ltd", "INV 005318"))
     )
     assert values(reading, "row", "document", "vendor", "method", "cost_centre")[0] == (
         7,
