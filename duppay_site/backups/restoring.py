@@ -16,6 +16,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from duppay_site import environment
 from duppay_site.backups import FORMAT, MANIFEST, SECRET, kept_models, table_entry
 from ledger.errors import InputError
 
@@ -47,6 +48,13 @@ def restore_backup(path: Path) -> dict[str, Any]:
             (settings.DATA_DIR / SECRET).write_bytes(archive.read(SECRET))
     call_command("migrate", verbosity=0, interactive=False)
     return manifest
+
+
+def key_is_overridden(path: Path) -> bool:
+    """Whether the environment sets another secret key than the one in the backup."""
+    key = environment.text("DUPPAY_SECRET_KEY")
+    with ZipFile(path) as archive:
+        return bool(key) and SECRET in archive.namelist() and archive.read(SECRET).decode() != key
 
 
 def _make_tables(manifest: dict[str, Any]) -> list[type[models.Model]]:
