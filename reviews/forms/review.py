@@ -31,7 +31,7 @@ class DayInput(forms.DateInput):
 
 
 class PaymentSearch(forms.Form):
-    payee = forms.CharField(required=False, max_length=200, label="Payee or vendor number")
+    payee = forms.CharField(required=False, max_length=200, label="Payee or vendor no.")
     reference = forms.CharField(required=False, max_length=200, label="Invoice reference")
     document = forms.CharField(required=False, max_length=200)
     amount = AmountField(required=False, widget=forms.TextInput({"inputmode": "decimal"}))
