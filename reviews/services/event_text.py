@@ -10,6 +10,7 @@ from reviews.services.audit_words import ACTIONS, FIELDS
 
 _CODES = {code: entry.label for known in (NEAR_MISSES, VETOES, REASONS) for code, entry in known.items()}
 _CODES |= dict(Pair.State.choices) | dict(Pair.Source.choices) | dict(Recovery.RootCause.choices)
+_CODES |= dict(Recovery.Stage.choices)
 _CODED_FIELDS = {
     "state",
     "reason",

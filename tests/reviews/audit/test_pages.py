@@ -11,8 +11,8 @@ from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
 import reviews
-from reviews.models import SetAside
-from reviews.services import audit, invitations, people, runs, samples, sign_ins
+from reviews.models import Recovery, SetAside
+from reviews.services import audit, invitations, people, recoveries, runs, samples, sign_ins
 from reviews.services.audit_words import ACTIONS
 from tests.team import THREE_PAIRS
 
@@ -30,6 +30,14 @@ def shown(client, url, **query):
 def exported(client, url, **query):
     content = client.get(url, query | {"export": "csv"}).getvalue().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(content)))
+
+
+def test_a_recoverys_status_is_told_in_the_words_of_its_page(team):
+    team.load(THREE_PAIRS)
+    team.decide(team.pairs()[0])
+    recoveries.record(team.reviewer, Recovery.objects.get().pk, recoveries.Step("contact", 0))
+    [event] = exported(team.client(team.auditor), team.url("audit"), action="recovery")
+    assert "Status: Not contacted" in event["Before"]
 
 
 def test_events_are_told_in_plain_words_with_before_and_after(team):
