@@ -11,6 +11,7 @@ _OTHER_AMOUNT = _ONE_SUPPLIER & _SAME_REF & ~_SAME_AMOUNT & _NO_SUM
 _REKEYED_BILL = pl.col("slipped") & (
     (pl.col("date_gap") < 20) | _EDIT.is_in(["zeros", "prefix", "look_alike"])
 ).fill_null(False)
+_WHOLE_WEEKS = _SAME_AMOUNT & (pl.col("gap") > 1) & ((pl.col("gap") + 1) % 7 <= 2)  # give or take a day
 # Some vetoes only name the cause when the evidence has already fallen short.
 _WEAK = pl.col("weak")
 
@@ -108,8 +109,8 @@ VETOES = [
                 "{smaller_amount} is paid on {reference} again and again, as a rent or contract is.",
             ),
             Case(
-                _ONE_SUPPLIER & pl.col("payer_code") & (pl.col("others_on_ref") > 0),
-                "{ref_users_a} suppliers are paid on {reference}, this one again and again.",
+                _ONE_SUPPLIER & pl.col("payer_code") & ((pl.col("others_on_ref") > 0) | _WHOLE_WEEKS),
+                "{ref_users_a} suppliers are paid on {reference}, most of them again and again.",
             ),
             Case(
                 _ONE_SUPPLIER & _SAME_REF & _WEAK & (pl.col("others_on_ref") >= 2) & ~pl.col("same_date"),

@@ -178,7 +178,7 @@ def test_a_code_on_which_many_suppliers_are_paid_repeatedly_is_no_invoice_number
 
     paid_once = [*allowances([0]), paid(14, "B7001", "130.02", vendor="V0", payee=None)]
 
-    assert listed(detected(*allowances([0, 7])), "likely") == []
+    assert listed(detected(*allowances([0, 21]))) == []
     assert listed(detected(*paid_once), "likely") == [(1, 7, "same_key")]
 
 
