@@ -1,5 +1,6 @@
 """The base of every management command."""
 
+import os
 import sys
 from typing import Any
 
@@ -9,6 +10,9 @@ from ledger.errors import InputError
 
 GATE_FAILED = 1
 BAD_INPUT = 2
+# As a shell reports those signals.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 class DupPayCommand(BaseCommand):
@@ -25,6 +29,16 @@ class DupPayCommand(BaseCommand):
         "--version",
     }
     _called_from_command_line: bool
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:  # `head` has read enough; Python's last flush must not fail too
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(PIPE_CLOSED)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import subprocess
 import sys
 import zipfile
 
@@ -157,3 +158,11 @@ def test_a_logged_exception_keeps_its_place_but_not_its_words():
     assert "ValueError" in text
     assert "test_operating.py" in text
     assert payee not in text
+
+
+def test_a_closed_pipe_ends_a_command_quietly(tmp_path):
+    (tmp_path / "register.csv").write_text(register_text(THREE_PAIRS))
+    command = [sys.executable, "-m", "duppay_site", "read_register", tmp_path / "register.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
