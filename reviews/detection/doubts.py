@@ -2,7 +2,7 @@
 
 from polars import col
 
-from reviews.detection.rules import Case, Rule, differ, lacking, same
+from reviews.detection.rules import PROPOSED_AGAIN, Case, Rule, differ, lacking, same
 
 _SAME_DAY, _NO_SUM = col("same_day"), col("sum_kind").is_null()
 _NO_DOCUMENT = lacking("doc") & col("lists_lines_a").is_null() & ~differ("proposed")
@@ -16,7 +16,7 @@ DOUBT = Rule(
     "likely tier.",
     [
         Case(
-            col("same_doc") & (col("gap") > 0) & ~col("off_beat"),
+            col("same_doc") & (col("gap") > 0) & ~col("off_beat") & ~PROPOSED_AGAIN,
             "One document paid twice may be a cheque that was cancelled and reissued.",
         ),
         Case(

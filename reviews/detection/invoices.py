@@ -5,7 +5,7 @@ from collections.abc import Collection
 import polars as pl
 
 from reviews.detection.keys import among, key_of, repeated
-from reviews.detection.listings import PAYMENT, second_listings, voided_by_another_listing
+from reviews.detection.listings import PAYMENT, RUN, second_listings, voided_by_another_listing
 
 # Earliest first. Ties go by content before id, so that the order of the rows changes nothing.
 PAYMENT_ORDER = [
@@ -19,14 +19,12 @@ _UNIT_COLUMNS = [
 ]  # fmt: skip
 
 _COUNTS = (pl.col("listing") == pl.col("line")) & ~pl.col("void") & (pl.col("amount") != 0)
-_ON_ONE_DOCUMENT = pl.when(pl.col("doc").is_not_null()).then(
-    key_of("account", "ref_hash", "day", "proposed", "doc")
-)
+_ON_ONE_DOCUMENT = pl.when(pl.col("doc").is_not_null()).then(key_of("account", "ref_hash", "day", RUN, "doc"))
 _IN_A_LIST_OF_LINES = (
     pl.when(pl.col("lists_lines") & pl.col("ref").is_not_null())
-    .then(key_of("account", "ref_hash", "day", "proposed", "record"))
+    .then(key_of("account", "ref_hash", "day", RUN, "record"))
     .when(pl.col("lists_lines") & pl.col("doc").is_null())
-    .then(key_of("account", "day", "dated", "proposed", "record"))
+    .then(key_of("account", "day", "dated", RUN, "record"))
     .otherwise(_ON_ONE_DOCUMENT)
 )
 

@@ -9,6 +9,8 @@ from reviews.detection.keys import among, key_of, look_up, repeated
 # Leading zeros are ignored throughout, because a spreadsheet drops them when an export passes through it.
 DOCUMENT = pl.col("document").str.strip_chars_start("0").replace("", None)
 PAYMENT = key_of("account", "doc", pl.col("ref").str.strip_chars_start("0"), pl.col("amount").abs())
+# A proposed row asks for money to leave, so it never merely lists a paid row, or another run's, again.
+RUN = pl.when("proposed").then("register").otherwise(-1)
 
 
 def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
@@ -35,7 +37,7 @@ def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
 def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
     """Rows that repeat a payment's document, day, supplier, reference, amount and cost centre."""
     keyed = pl.col("doc").is_not_null() & ~pl.col("void")
-    key = pl.when(keyed).then(key_of("account", "doc", "day", "amount"))
+    key = pl.when(keyed).then(key_of("account", "doc", "day", "amount", RUN))
     rows = lines.select("line", "id", "register", "payment", "ref", "cost_centre", "line_number", key=key)
     rows = repeated(rows, "key")
     if rows.is_empty():
@@ -58,6 +60,7 @@ def count_listed_twice(payments: pl.DataFrame) -> int:
     lines = payments.with_row_index("line").with_columns(
         id="row",
         register=0,
+        proposed=False,
         account=key_of(vendor_record(), "currency"),
         doc=DOCUMENT,
         ref=usable(payments["reference"]),

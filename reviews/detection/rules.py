@@ -95,3 +95,7 @@ def larger(name: str) -> pl.Expr:
 
 def smaller(name: str) -> pl.Expr:
     return pl.min_horizontal(both(name))
+
+
+# A paid document that comes up for payment again, and not when a standing voucher would.
+PROPOSED_AGAIN = differ("proposed") & pl.col("beat").is_null()

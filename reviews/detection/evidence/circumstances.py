@@ -18,7 +18,7 @@ from reviews.detection.evidence.terms import (
     STATEMENT,
     surprise,
 )
-from reviews.detection.rules import Case, Rule, differ, either, lacking, same
+from reviews.detection.rules import PROPOSED_AGAIN, Case, Rule, differ, either, lacking, same
 
 CIRCUMSTANCES = [
     Rule(
@@ -138,7 +138,7 @@ CIRCUMSTANCES = [
                 2.5,
             ),
             Case(
-                col("same_doc") & (col("gap") > 0),
+                col("same_doc") & (col("gap") > 0) & ~PROPOSED_AGAIN,
                 "Both were paid on one document, as a standing voucher or a reissued cheque is.",
                 -2.5,
             ),

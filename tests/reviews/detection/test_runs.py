@@ -24,7 +24,7 @@ from reviews.detection import (
 )
 from reviews.detection.results import NO_OPTIONS, PAIR_SCHEMA, SELF_CORRECTED_SCHEMA, SET_ASIDE_SCHEMA
 from reviews.detection.verdicts import LISTED_PER_VETO
-from tests.reviews.detection.ledgers import OTHER, OWN, detected, ledger_of, paid
+from tests.reviews.detection.ledgers import OTHER, OWN, detected, ledger_of, listed, paid
 
 MANY = 20_000
 
@@ -88,6 +88,14 @@ def test_a_proposed_payment_counts_as_paid_last():
 
     assert found.pairs.select("a", "b", "tier", "excess").rows() == [(2, 1, "likely", 1)]
     assert found.pairs["why"].item().endswith("paid on 4 Mar 2025 and now proposed again.")
+
+
+@pytest.mark.parametrize(("day", "first_is_proposed"), [(0, False), (10, False), (0, True)])
+def test_a_document_that_is_proposed_again_is_a_likely_pair(day, first_is_proposed):
+    first = paid(0, dated=-9, document="7001", proposed=first_is_proposed)
+    again = paid(day, dated=-9, document="7001", proposed=True, register=1)
+
+    assert listed(detect_touching(ledger_of(first, again), [2]), "likely") == [(1, 2, "same_key")]
 
 
 def test_an_empty_ledger_has_no_pairs():
