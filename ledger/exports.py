@@ -30,6 +30,8 @@ def _csv_text(cell: Cell) -> str:
     if isinstance(cell, str):
         risky = cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(_FORMULA_STARTS)
         return f"'{cell}" if risky else cell
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ", "seconds")
     if isinstance(cell, date):
         return cell.isoformat()
     return f"{cell:f}" if isinstance(cell, Decimal) else str(cell)

@@ -67,7 +67,7 @@ VETOES = [
         [
             Case(
                 ~_SAME_AMOUNT & ~_SAME_REF & _NO_SUM,
-                "They share neither amount nor reference, and no sum links them.",
+                "Their amounts and references both differ, and they are not parts of one total.",
             )
         ],
     ),

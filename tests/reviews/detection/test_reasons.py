@@ -16,7 +16,7 @@ def test_the_sentence_names_the_references_and_the_days_between():
 
 
 @pytest.mark.parametrize(
-    "copy", ["INV-73977", "073977", "INV-062845 again", "INV-O73977", "INV-079377", "INV-07377"]
+    "copy", ["INV-62845", "062845", "INV-062845 again", "INV-O62845", "INV-068245", "INV-06245"]
 )
 def test_a_slip_in_the_reference_is_likely_without_invoice_dates(copy):
     assert tiers(detected(paid(0, "INV-062845"), paid(30, copy))) == [("reference_variant", "likely")]
