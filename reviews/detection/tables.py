@@ -90,8 +90,8 @@ def _evidence(pairs: pl.DataFrame) -> pl.Expr:
     for rule in (*EVIDENCE, DOUBT):
         cases = pairs[f"{rule.code}_case"]
         if cases.count():
-            item = pl.struct(
-                code=pl.lit(rule.code), points=f"{rule.code}_points", text=sentences_at([rule], cases)
-            )
+            points = col(f"{rule.code}_points")
+            points = pl.when(points == 0).then(0.0).otherwise(points)  # never -0.0, which only SQLite keeps
+            item = pl.struct(code=pl.lit(rule.code), points=points, text=sentences_at([rule], cases))
             items.append(pl.when(col(cases.name).is_not_null()).then(item))
     return pl.concat_list(items).list.drop_nulls() if items else pl.lit([], PAIR_SCHEMA["evidence"])
