@@ -14,7 +14,7 @@ from reviews.detection.listings import DOCUMENT
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import Options
 from reviews.detection.sharing import likeness_of, near_links, with_shared_amounts, with_shared_references
-from reviews.detection.suppliers import SupplierLinks, link_suppliers
+from reviews.detection.suppliers import PARTY, SupplierLinks, link_suppliers
 
 # A register lists lines when at least so many of its invoices, and such a share of them, have several.
 _LINE_LEVEL = ((2, 0.5), (4, 0.1), (20, 0.05))
@@ -40,6 +40,7 @@ class Survey(Parcel):
 
 def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.DataFrame]:
     """The survey, and the ledger's rows coded for comparison ("lines")."""
+    ledger = ledger.with_columns(PARTY)
     with ThreadPoolExecutor(1) as aside:
         coding = aside.submit(_coded_lines, ledger, options)
         links = link_suppliers(ledger, options)
@@ -68,7 +69,7 @@ def _coded_lines(ledger: pl.DataFrame, options: Options) -> pl.DataFrame:
     day = pl.coalesce("paid_on", pl.when(~pl.col("proposed")).then("invoice_date"))
     lines = ledger.select(
         *_AS_THEY_ARE,
-        party=key_of("vendor", "payee"),
+        "party",
         ref=references.usable(ledger["reference"]),
         doc=DOCUMENT,
         day=day.cast(pl.Int32),
@@ -85,9 +86,9 @@ def _coded_parties(links: SupplierLinks) -> pl.DataFrame:
     """Numbers for records and suppliers. Payees with no identity are kept together by their record."""
     record = pl.col("record").fill_null("")
     return links.parties.select(
+        "party",
         "pooled",
         name=record,
-        party=key_of("vendor", "payee"),
         anonymous=pl.col("supplier").is_null(),
         record=record.rank("dense"),
         supplier=pl.coalesce("supplier", pl.lit("?") + record).rank("dense"),

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from reviews.detection.keys import among
+
 # In minor units. Any two suppliers can each bill a round sum, or a small one.
 _ROUND = 500
 _WHOLE = 100
@@ -27,15 +29,9 @@ def _odd_payments(ledger: pl.DataFrame, parties: pl.DataFrame, sides: Mapping[st
     wanted = parties.join(
         pl.DataFrame({"identity": list(sides), "side": list(sides.values())}), on="identity"
     )
-    return (
-        ledger.lazy()
-        .select("vendor", "payee", "currency", "amount", *_FIELDS)
-        .filter(pl.col("amount") >= _SMALL, pl.col("amount") % _ROUND != 0)
-        .join(wanted.lazy().select("vendor", "payee", "side"), on=["vendor", "payee"], nulls_equal=True)
-        .drop("vendor", "payee")
-        .collect()
-        .lazy()
-    )
+    rows = ledger.select("party", "currency", "amount", *_FIELDS).filter(among("party", wanted["party"]))
+    rows = rows.filter(pl.col("amount") >= _SMALL, pl.col("amount") % _ROUND != 0)
+    return rows.join(wanted.select("party", "side"), on="party").drop("party").lazy()
 
 
 def _one_invoice(rows: pl.LazyFrame, field: str) -> pl.LazyFrame:

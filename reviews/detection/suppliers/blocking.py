@@ -1,16 +1,15 @@
 """The few pairs of names that are worth comparing, found without looking at every pair."""
 
-import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import chain
 from zlib import crc32
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
+from rapidfuzz.distance import OSA, LCSseq
+from rapidfuzz.process import cpdist
 
 from ledger.payee_words import OPTIONAL
-from ledger.payees import Name
+from reviews.detection.keys import look_up
 
 Indices = NDArray[np.int64]
 
@@ -19,23 +18,25 @@ _LARGEST_BLOCK = 40
 _MOST_COMPLETIONS = 60
 _LETTERS_HASHED = 60
 _POWERS = np.cumprod(np.full(_LETTERS_HASHED, 0x9E3779B1, dtype=np.uint32), dtype=np.uint32)
-_CONTRACTION = re.compile(r"[A-Z][B-DF-HJ-NP-TV-Z]*")
+_CONTRACTION = "^[A-Z][B-DF-HJ-NP-TV-Z]*$"
+_WORD = pl.col("word")
 
 
-def candidate_pairs(names: Sequence[Name]) -> list[tuple[int, int]]:
-    """Positions in `names`, the lower first."""
-    if len(names) < 2:
-        return []
-    found = np.concatenate(
-        [
-            _one_slip_apart(names),
-            _sharing_a_rare_word(names),
-            _sharing_an_outline(names),
-            np.array(list(_completions(names)), dtype=np.int64).reshape(-1, 2),
-        ]
-    )
-    codes = np.unique(found.min(axis=1) * len(names) + found.max(axis=1))
-    return [(a, b) for a, b in (divmod(code, len(names)) for code in codes.tolist()) if a != b]
+def candidate_pairs(names: pl.DataFrame) -> Indices:
+    """Pairs of positions in a table of names, the lower first."""
+    if names.height < 2:
+        return np.empty((0, 2), dtype=np.int64)
+    searches = (_one_slip_apart, _sharing_a_rare_word, _sharing_an_outline, _completions)
+    found = np.concatenate([search(names) for search in searches])
+    codes = np.unique(found.min(axis=1) * names.height + found.max(axis=1))
+    pairs = np.column_stack(np.divmod(codes, names.height))
+    return pairs[pairs[:, 0] != pairs[:, 1]]
+
+
+def _numbered(texts: pl.Series) -> Indices:
+    """Equal for equal texts, counting from 0 in order of first appearance."""
+    distinct = texts.unique(maintain_order=True)
+    return look_up(texts, distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
 
 
 def _within_blocks(keys: NDArray, owners: Indices) -> Indices:
@@ -55,16 +56,17 @@ def _within_blocks(keys: NDArray, owners: Indices) -> Indices:
     return np.concatenate(pairs)
 
 
-def _one_slip_apart(names: Sequence[Name]) -> Indices:
+def _one_slip_apart(names: pl.DataFrame) -> Indices:
     """Two names within one edit are equal once a letter is taken from either or both."""
-    spellings = [(at, name.letters[:_LETTERS_HASHED]) for at, name in enumerate(names)]
-    spellings += [(at, "".join(name.words)[:_LETTERS_HASHED]) for at, name in enumerate(names) if name.filler]
-    owners, texts = zip(*spellings, strict=True)
-    lengths = np.fromiter(map(len, texts), np.int64)
-    letters = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
-    ends = np.cumsum(lengths)
+    with_filler = (names["filler"].list.len() > 0).arg_true()
+    owners = np.concatenate([np.arange(names.height), with_filler.to_numpy()])
+    texts = pl.concat([names["letters"], names["words"].gather(with_filler).list.join("")])
+    texts = texts.str.head(_LETTERS_HASHED)
+    lengths = texts.str.len_chars().to_numpy().astype(np.int32)
+    letters = np.frombuffer(texts.str.join().item().encode("utf-32-le"), np.uint32)
+    ends = np.cumsum(lengths, dtype=np.int32)
     starts = ends - lengths
-    places = np.arange(len(letters)) - np.repeat(starts, lengths)
+    places = np.arange(len(letters), dtype=np.int32) - np.repeat(starts, lengths)
     # Running sums of a polynomial hash, with each letter in its place and moved one to the left.
     zero = np.zeros(1, np.uint32)
     in_place = np.concatenate([zero, np.cumsum(letters * _POWERS[places], dtype=np.uint32)])
@@ -74,59 +76,72 @@ def _one_slip_apart(names: Sequence[Name]) -> Indices:
     return _within_blocks(keys, np.concatenate([np.repeat(owners, lengths), owners]))
 
 
-def _sharing_a_rare_word(names: Sequence[Name]) -> Indices:
+def _sharing_a_rare_word(names: pl.DataFrame) -> Indices:
     """Pairs where every word of one name could also be found in the other, going by how they begin."""
-    words = list(chain.from_iterable(name.words for name in names))
-    numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-    coded = np.fromiter(map(numbers.__getitem__, words), np.int64)
-    counts = np.fromiter((len(name.words) for name in names), np.int64)
+    words = names.select(word="words").explode("word")
+    counts = names["words"].list.len().to_numpy().astype(np.int64)
     starts = np.cumsum(counts) - counts
-
-    def combined(bits: list[int]) -> NDArray[np.uint64]:
-        return np.bitwise_or.reduceat(np.array(bits, np.uint64)[coded], starts)
-
-    pairs = _within_blocks(coded, np.repeat(np.arange(len(names)), counts))
+    pairs = _within_blocks(_numbered(words["word"]), np.repeat(np.arange(names.height), counts))
     a_in_b = b_in_a = np.ones(len(pairs), bool)
     a, b = pairs.T
     # A bit for each word's first letter, and then for its first three, which a contraction does not keep.
     for length in (1, 3):
-        bits = [1 << crc32(word[:length].encode(errors="replace")) % 61 for word in numbers]
-        free = (
-            word in OPTIONAL or len(word) < length or (length > 1 and _CONTRACTION.fullmatch(word))
-            for word in numbers
-        )
-        lacking, needed = (
-            ~combined(bits),
-            combined([0 if skip else bit for bit, skip in zip(bits, free, strict=True)]),
-        )
+        bits = _bits(words["word"].str.head(length))
+        free = _WORD.is_in(OPTIONAL)
+        if length > 1:
+            free |= (_WORD.str.len_chars() < length) | _WORD.str.contains(_CONTRACTION)
+        lacking = ~np.bitwise_or.reduceat(bits, starts)
+        needed = np.bitwise_or.reduceat(bits * words.select(~free).to_series().to_numpy(), starts)
         a_in_b = a_in_b & (needed[a] & lacking[b] == 0)
         b_in_a = b_in_a & (needed[b] & lacking[a] == 0)
     return pairs[a_in_b | b_in_a]
 
 
-def _sharing_an_outline(names: Sequence[Name]) -> Indices:
+def _bits(texts: pl.Series) -> NDArray[np.uint64]:
+    distinct = texts.unique()
+    bits = pl.Series([1 << crc32(text.encode()) % 61 for text in distinct], dtype=pl.UInt64)
+    return look_up(texts, distinct, bits).to_numpy()
+
+
+def _sharing_an_outline(names: pl.DataFrame) -> Indices:
     """For names with no rare word: how the words that matter begin, or the initials alone."""
-    numbers: dict[str, int] = {}
-    outlines = []
-    for name in names:
-        words = name.key.replace("UE", "U").replace("OE", "O").replace("AE", "A").split()
-        beginnings = [word[:4] for word in words if len(word) > 1 and word not in OPTIONAL]
-        outline = "".join(beginnings) if len(beginnings) > 1 else name.key
-        outlines.append(numbers.setdefault(outline, len(numbers)))
-    owners = list(range(len(names)))
-    for at, name in enumerate(names):
-        if len(name.words) > 3 and (initials := "".join([word[0] for word in name.words])) in numbers:
-            owners.append(at)
-            outlines.append(numbers[initials])
-    return _within_blocks(np.array(outlines), np.array(owners))
+    words = names["key"].str.replace_many(["UE", "OE", "AE"], ["U", "O", "A"]).str.split(" ")
+    matter = (pl.element().str.len_chars() > 1) & ~pl.element().is_in(OPTIONAL)
+    beginnings = words.list.filter(matter).list.eval(pl.element().str.head(4))
+    outlines = beginnings.list.join("").zip_with(beginnings.list.len() > 1, names["key"])
+    long = (names["words"].list.len() > 3).arg_true()
+    initials = names["words"].gather(long).list.eval(pl.element().str.head(1)).list.join("")
+    spelt = initials.is_in(outlines.implode())
+    owners = np.concatenate([np.arange(names.height), long.filter(spelt).to_numpy()])
+    pairs = _within_blocks(_numbered(pl.concat([outlines, initials.filter(spelt)])), owners)
+    return pairs[~_differ_in_a_word(names["words"], pairs)]
 
 
-def _completions(names: Sequence[Name]) -> Iterator[tuple[int, int]]:
+def _differ_in_a_word(words: pl.Series, pairs: Indices) -> NDArray[np.bool_]:
+    """Each has one word that the other lacks, and no slip or short form could join those two."""
+    a, b = (words.gather(side) for side in pairs.T)
+    own = pl.DataFrame({"a": a.list.set_difference(b), "b": b.list.set_difference(a)}).with_row_index()
+    own = own.filter(pl.all_horizontal(pl.col("a", "b").list.len() == 1)).explode("a", "b")
+    own = own.filter(~pl.any_horizontal(pl.col("a", "b").is_in(OPTIONAL)))
+    shorter = own.select(pl.min_horizontal(pl.col("a", "b").str.len_chars())).to_series().to_numpy()
+    one, other = own["a"].to_list(), own["b"].to_list()
+    differ = np.zeros(len(pairs), bool)
+    differ[own["index"].to_numpy()] = (cpdist(one, other, scorer=OSA.distance) > 2) & (
+        cpdist(one, other, scorer=LCSseq.similarity) < shorter
+    )
+    return differ
+
+
+def _completions(names: pl.DataFrame) -> Indices:
     """Each name with those that begin with it."""
-    order = sorted(range(len(names)), key=lambda at: names[at].letters)
-    texts = [names[at].letters for at in order]
-    for place, text in enumerate(texts[:-1]):
-        if len(text) >= 7 and texts[place + 1].startswith(text):
-            end = bisect_left(texts, text + "\U0010ffff", place)
-            if end - place <= _MOST_COMPLETIONS:
-                yield from ((order[place], other) for other in order[place + 1 : end])
+    order = names["letters"].to_frame().with_row_index().sort("letters", "index")
+    texts, at = order["letters"], order["index"].to_numpy()
+    places = ((texts.str.len_chars() >= 7) & texts.shift(-1).str.starts_with(texts)).arg_true()
+    ends = texts.search_sorted(texts.gather(places) + "\U0010ffff")
+    pairs = [
+        (at[place], other)
+        for place, end in zip(places, ends, strict=True)
+        if end - place <= _MOST_COMPLETIONS
+        for other in at[place + 1 : end]
+    ]
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)

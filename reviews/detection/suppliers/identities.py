@@ -41,19 +41,12 @@ class Identity:
 @dataclass(frozen=True)
 class Identities:
     by_key: dict[str, Identity]
-    parties: pl.DataFrame  # vendor, payee, record, rows, identity, pooled
+    parties: pl.DataFrame  # those given, with their identity and whether their record is pooled
 
 
-def find_identities(ledger: pl.DataFrame, vendors: pl.DataFrame | None) -> Identities:
-    parties = (
-        ledger.lazy()
-        .group_by("vendor", "payee")
-        .agg(rows=pl.len())
-        .with_columns(vendor_record())
-        .sort("rows", "payee", "vendor", descending=[True, False, False])
-        .collect()
-    )
-    listed = parties.rows()
+def find_identities(parties: pl.DataFrame, ledger: pl.DataFrame, vendors: pl.DataFrame | None) -> Identities:
+    """`parties` holds all those of each record that is among them, the busiest first."""
+    listed = parties.select("vendor", "payee", "rows", "record").rows()
     texts = {payee for _, payee, _, _ in listed if payee}
     withheld = set(filter(payees.is_withheld, texts))
     names = {text: payees.read_names(text) for text in texts - withheld}
@@ -128,10 +121,12 @@ def _families(names: list[tuple[Name, int]]) -> list[list[int]]:
     return list(families.values())
 
 
+def details_in(ledger: pl.DataFrame) -> list[str]:
+    return [name for name in DETAILS if name in ledger.columns and ledger[name].null_count() < ledger.height]
+
+
 def _add_details(by_key: dict[str, Identity], ledger: pl.DataFrame, parties: pl.DataFrame) -> None:
-    for column in DETAILS:
-        if column not in ledger.columns or ledger[column].null_count() == ledger.height:
-            continue
+    for column in details_in(ledger):
         given = ledger.select("vendor", "payee", column).drop_nulls(column).unique()
         given = given.join(parties, on=["vendor", "payee"], nulls_equal=True).drop_nulls("identity")
         for key, text in given.select("identity", column).iter_rows():

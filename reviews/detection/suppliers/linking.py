@@ -11,7 +11,7 @@ from reviews.detection.suppliers.groups import TOLD_APART, Groups
 from reviews.detection.suppliers.identities import Identity
 from reviews.detection.suppliers.likeness import LINK, NEAR, Kind, Likeness, compare
 from reviews.detection.suppliers.rarity import Rarity
-from reviews.detection.suppliers.spellings import group_spellings
+from reviews.detection.suppliers.spellings import Spellings
 
 # A tax id, account or address that more records share is an agent's, a group's or a dummy.
 _MOST_SHARING = 6
@@ -33,15 +33,13 @@ class Finding:
 
 
 class Linker:
-    def __init__(self, identities: Collection[Identity], options: Options) -> None:
+    def __init__(
+        self, identities: Collection[Identity], spellings: Spellings, rarity: Rarity, options: Options
+    ) -> None:
         self._identities = sorted(identities, key=lambda one: (not one.coded, -one.rows, one.key))
         self._options = options
-        rows: Counter[Name] = Counter()
-        for identity in self._identities:
-            for name, count in identity.names.items():
-                rows[name] += count
-        self.rarity = Rarity(rows)
-        self._spellings = group_spellings(rows, self.rarity)
+        self._rarity = rarity
+        self._spellings = spellings
         self.groups = Groups(self._spellings.standard, options.separate_suppliers)
         self._findings: dict[tuple[str, str], Finding] = {}
         self._doubts: list[Finding] = []
@@ -75,7 +73,7 @@ class Linker:
     def _closest(self, a: Iterable[Name], b: Iterable[Name]) -> tuple[Likeness, str]:
         """The likeness of the closest two names, and a sentence about them."""
         pairs = product(islice(a, _MOST_COMPARED), islice(b, _MOST_COMPARED))
-        compared = [(compare(x, y, self.rarity), x.text, y.text) for x, y in pairs]
+        compared = [(compare(x, y, self._rarity), x.text, y.text) for x, y in pairs]
         if not compared:
             return Likeness(0.0, Kind.DIFFERENT), ""
         likeness, first, second = max(compared, key=lambda found: found[0].score)
@@ -137,7 +135,7 @@ class Linker:
     def _join_namesake(self, first: Bearer, second: Bearer, key: str) -> bool:
         (a, names_a), (b, names_b) = first, second
         likeness, why = self._closest(names_a, names_b)
-        vague = any(all(map(self.rarity.is_vague, names)) for names in (names_a, names_b))
+        vague = any(all(map(self._rarity.is_vague, names)) for names in (names_a, names_b))
         if vague and a.coded and b.coded:
             self._doubts.append(
                 Finding(a, b, NEAR, f"{why}, but the name is cut short before it says whose it is")

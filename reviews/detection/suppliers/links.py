@@ -9,22 +9,27 @@ from functools import cache, partial
 import polars as pl
 
 from ledger.payees import Name, is_withheld, read_names
+from reviews.detection.keys import key_of
 from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
 from reviews.detection.suppliers.billing import billed_alike
+from reviews.detection.suppliers.census import take_census
 from reviews.detection.suppliers.groups import Groups
-from reviews.detection.suppliers.identities import Identities, find_identities
+from reviews.detection.suppliers.identities import Identity
 from reviews.detection.suppliers.likeness import compare
 from reviews.detection.suppliers.linking import Finding, Linker
 from reviews.detection.suppliers.rarity import Rarity
+from reviews.detection.suppliers.spellings import group_spellings
 
 Names = Iterable[str | None]
+
+PARTY = key_of("vendor", "payee").alias("party")
 
 
 @dataclass(frozen=True)
 class SupplierLinks:
     suppliers: pl.DataFrame  # SUPPLIER_SCHEMA
     look_alikes: pl.DataFrame  # LOOK_ALIKE_SCHEMA
-    parties: pl.DataFrame  # vendor, payee, record, supplier (null without an identity), pooled
+    parties: pl.DataFrame  # party, vendor, payee, record, supplier (null without an identity), pooled
     rarity: Rarity
 
     def similarity(self, names_a: Names, names_b: Names) -> pl.Series:
@@ -46,18 +51,21 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def link_suppliers(ledger: pl.DataFrame, options: Options) -> SupplierLinks:
-    identities = find_identities(ledger, options.vendors)
-    linker = Linker(identities.by_key.values(), options)
-    findings = linker.link(partial(billed_alike, ledger, identities.parties))
+    if "party" not in ledger.columns:
+        ledger = ledger.with_columns(PARTY)
+    census = take_census(ledger, options)
+    rarity = Rarity(census.names)
+    spellings = group_spellings(census.names, rarity)
+    identities = census.identities(spellings.keys)
+    linker = Linker(identities, spellings, rarity, options)
+    findings = linker.link(partial(billed_alike, ledger, census.parties))
     merged = linker.groups.suppliers()
-    parties = identities.parties.with_columns(
-        supplier=pl.Series([merged.get(key, key) for key in identities.parties["identity"]], dtype=pl.String)
-    )
+    parties = census.parties.with_columns(supplier=pl.col("identity").replace(merged))
     return SupplierLinks(
-        _suppliers(identities, merged),
+        _suppliers(parties, identities, merged),
         _look_alikes(findings, linker.groups),
-        parties.select("vendor", "payee", "record", "supplier", "pooled"),
-        linker.rarity,
+        parties.select("party", "vendor", "payee", "record", "supplier", "pooled"),
+        rarity,
     )
 
 
@@ -76,14 +84,14 @@ def name_similarity(names_a: Names, names_b: Names, rarity: Rarity | None = None
     return pl.Series("similarity", [score(a, b) for a, b in zip(names_a, names_b, strict=True)], pl.Float64)
 
 
-def _suppliers(identities: Identities, merged: dict[str, str]) -> pl.DataFrame:
+def _suppliers(parties: pl.DataFrame, identities: list[Identity], merged: dict[str, str]) -> pl.DataFrame:
     """A record is named as it is most often paid; a pooled one is its own supplier."""
-    records = identities.parties.drop_nulls("record").unique("record", keep="first").sort("record")
-    keys = records["record"].to_list()
-    labels = [identity.label if (identity := identities.by_key.get(key)) else None for key in keys]
+    record = pl.col("record")
+    labels = {identity.key: identity.label for identity in identities if identity.label}
+    records = parties.filter(record.is_not_null(), record.is_first_distinct()).sort("record")
     return records.with_columns(
-        name=pl.coalesce(pl.Series(labels, dtype=pl.String), "payee"),
-        supplier=pl.Series([merged.get(key, key) for key in keys], dtype=pl.String),
+        name=record.replace_strict(labels, default=pl.col("payee"), return_dtype=pl.String),
+        supplier=record.replace(merged),
     ).select(SUPPLIER_SCHEMA.names())
 
 

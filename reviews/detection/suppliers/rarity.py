@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection
-from itertools import chain
+
+import polars as pl
 
 from ledger.payee_words import COMMON, MARKERS, OPTIONAL
 from ledger.payees import Name
@@ -17,11 +17,17 @@ DISTINCTIVE = 0.7
 
 
 class Rarity:
-    def __init__(self, names: Collection[Name] = ()) -> None:
-        distinct = {name.key: name.words for name in names}
-        self.uses = Counter(chain.from_iterable(distinct.values()))
-        self._scale = math.log(len(distinct) + _ASSUMED_NAMES)
-        self._width = _field_width(Counter(len(name.text) for name in names))
+    def __init__(self, names: pl.DataFrame | None = None) -> None:
+        """`names` is a ledger's distinct names, as a table."""
+        self.uses: Counter[str] = Counter()  # of the words that several names have
+        self._scale, self._width = math.log(_ASSUMED_NAMES), 0
+        if names is not None:
+            distinct = names.filter(pl.col("key").is_first_distinct())
+            uses = distinct["words"].explode().value_counts().filter(pl.col("count") > 1)
+            self.uses.update(dict(uses.iter_rows()))
+            self._scale = math.log(distinct.height + _ASSUMED_NAMES)
+            lengths = names["text"].str.len_chars().value_counts().sort("text")
+            self._width = _field_width(Counter(dict(lengths.iter_rows())))
         self._weights: dict[str, float] = {}
 
     def weight(self, word: str) -> float:

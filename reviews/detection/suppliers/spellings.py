@@ -1,10 +1,14 @@
 """Which spellings are one name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+import polars as pl
+
+from ledger.payee_table import names_in
 from ledger.payees import Name
+from reviews.detection.keys import among
 from reviews.detection.suppliers.blocking import candidate_pairs
 from reviews.detection.suppliers.likeness import LINK, NEAR, Kind, Likeness, compare
 from reviews.detection.suppliers.rarity import Rarity
@@ -25,13 +29,19 @@ class Spellings:
     standard: dict[str, str]  # the key of a name, to the key of the name that it is a copy of
     resemblances: list[Resemblance]
 
+    @property
+    def keys(self) -> set[str]:
+        return {name.key for found in self.resemblances for name in (found.lesser, found.fuller)}
 
-def group_spellings(rows_by_name: Mapping[Name, int], rarity: Rarity) -> Spellings:
+
+def group_spellings(table: pl.DataFrame, rarity: Rarity) -> Spellings:
     """Each copy is tied directly to one standard name, so that a row of small steps leads nowhere."""
-    rows: Counter[str] = Counter()
-    for name, count in rows_by_name.items():
-        rows[name.key] += count
-    resemblances = _resemblances(sorted(rows_by_name), rows, rarity)
+    pairs = candidate_pairs(table)
+    compared = table[np.unique(pairs)]
+    names = dict(zip(np.unique(pairs).tolist(), names_in(compared), strict=True))
+    totals = table.filter(among("key", compared["key"])).group_by("key").agg(pl.col("rows").sum())
+    rows = Counter(dict(totals.iter_rows()))
+    resemblances = _resemblances([(names[a], names[b]) for a, b in pairs.tolist()], rows, rarity)
     strong = [found for found in resemblances if found.likeness.score >= LINK]
     links: dict[str, dict[str, float]] = defaultdict(dict)
     for found in _unambiguous(strong, rows):
@@ -44,10 +54,9 @@ def group_spellings(rows_by_name: Mapping[Name, int], rarity: Rarity) -> Spellin
     return Spellings(standard, resemblances)
 
 
-def _resemblances(names: list[Name], rows: Counter[str], rarity: Rarity) -> list[Resemblance]:
+def _resemblances(pairs: list[tuple[Name, Name]], rows: Counter[str], rarity: Rarity) -> list[Resemblance]:
     best: dict[frozenset[str], Resemblance] = {}
-    for first, second in candidate_pairs(names):
-        a, b = names[first], names[second]
+    for a, b in pairs:
         if a.key == b.key or (likeness := compare(a, b, rarity)).score < NEAR:
             continue
         if likeness.kind in (Kind.SLIP, Kind.SAME):
