@@ -17,8 +17,11 @@ _ROUNDED_BY_A_SPREADSHEET = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
 
 def folded(references: pl.Expr) -> pl.Expr:
     """Upper-case letters and digits of any script, after NFKC; null where none are left."""
-    upper = references.str.normalize("NFKC").str.to_uppercase()
-    return upper.str.replace_all(r"[^\p{L}\p{N}]+", "").replace("", None)
+    return _letters_and_digits(references.str.normalize("NFKC"))
+
+
+def _letters_and_digits(texts: pl.Expr) -> pl.Expr:
+    return texts.str.to_uppercase().str.replace_all(r"[^\p{L}\p{N}]+", "").replace("", None)
 
 
 def fold(reference: str) -> str:
@@ -30,8 +33,11 @@ def usable(references: pl.Series) -> pl.Series:
     """Folded references, with null for placeholders and for numbers that a spreadsheet rounded."""
     # Most references need no folding, and finding the rest is cheaper than folding them all.
     untidy = references.str.contains("[^A-Z0-9]").arg_true()
-    written = pl.lit(references.gather(untidy))
-    tidied = pl.select(pl.when(~written.str.contains(_ROUNDED_BY_A_SPREADSHEET)).then(folded(written)))
+    texts = references.gather(untidy)
+    written = pl.lit(texts)
+    is_ascii = texts.str.len_bytes().equals(texts.str.len_chars())
+    bare = _letters_and_digits(written) if is_ascii else folded(written)
+    tidied = pl.select(pl.when(~written.str.contains(_ROUNDED_BY_A_SPREADSHEET)).then(bare))
     tidy = references.clone().scatter(untidy, tidied.to_series())
     return tidy.scatter(tidy.str.contains(_PLACEHOLDER).arg_true(), None)
 

@@ -48,6 +48,7 @@ def _search(units: pl.DataFrame) -> pl.DataFrame:
         "amount_key",
         "amount_count",
         "ref",
+        "digits",
         "day",
         "dated",
         "doc",

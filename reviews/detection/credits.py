@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import polars as pl
 
-from ledger.references import core
 from reviews.detection.invoices import PAYMENT_ORDER
 from reviews.detection.keys import among, key_if_known, key_of, spread, tally
 
@@ -14,7 +13,7 @@ _LONGEST_WAIT = 365
 
 _COLUMNS = [
     "unit", "id", "invoice", "whole", "account", "record", "proposed", "day", "dated", "doc", "ref",
-    "ref_hash", "amount",
+    "ref_hash", "digits", "amount",
 ]  # fmt: skip
 _CREDITS_FIRST = [*PAYMENT_ORDER[:2], pl.col("amount") > 0, ~pl.col("whole"), *PAYMENT_ORDER[2:]]
 _CANCELLED = {"unit": pl.UInt32, "credit_unit": pl.UInt32}
@@ -30,7 +29,7 @@ def net_of_credits(units: pl.DataFrame, without: Collection[str]) -> pl.DataFram
             credit=pl.lit(None, pl.Int64), credit_day=pl.lit(None, pl.Int32), credited=pl.lit(0, pl.Int64)
         )
     credits = _with_ties(credits)
-    nearby = _with_ties(paid.select(_COLUMNS).filter(among("account", credits["account"])))
+    nearby = _near(_with_ties(paid), credits)
     cancelled = _cancellations(nearby, credits)
     spent = credits.filter(among("unit", cancelled["credit_unit"]))
     left = credits.filter("whole", ~among("invoice", spent["invoice"]))
@@ -44,12 +43,17 @@ def net_of_credits(units: pl.DataFrame, without: Collection[str]) -> pl.DataFram
 
 def _with_ties(units: pl.DataFrame) -> pl.DataFrame:
     """`charge` is a supplier's amount, and `quoted` the digits of one of its references."""
-    digits = core(pl.col("ref"))
     return units.select(
         *_COLUMNS,
         charge=key_of("account", pl.col("amount").abs()),
-        quoted=key_if_known(digits, "account"),
+        quoted=key_if_known("digits", "account"),
     )
+
+
+def _near(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:
+    """The payments that share an amount or digits with a credit, and the lines of their invoices."""
+    near = (among("charge", credits["charge"]) | among("quoted", credits["quoted"])).fill_null(False)
+    return paid.filter(near | ~pl.col("whole"))
 
 
 def _cancellations(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:

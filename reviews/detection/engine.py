@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
+from threading import Lock
 
 import polars as pl
 
@@ -50,11 +51,19 @@ def detect(ledger: pl.DataFrame, options: Options = NO_OPTIONS) -> Detection:
 
 
 def in_threads(work: Callable[[Part], Findings], parts: Iterator[Part]) -> list[Findings]:
-    findings: list[Findings] = []
+    """Each thread takes the next part as soon as it is free."""
+    taking, numbered = Lock(), enumerate(parts)
+
+    def take() -> tuple[int, Part] | None:
+        with taking:
+            return next(numbered, None)
+
+    def work_through(_: int) -> list[tuple[int, Findings]]:
+        return [(number, work(part)) for number, part in iter(take, None)]
+
     with ThreadPoolExecutor(_THREADS) as threads:
-        while batch := list(islice(parts, _THREADS)):
-            findings += threads.map(work, batch)
-    return findings
+        found = dict(chain.from_iterable(threads.map(work_through, range(_THREADS))))
+    return [found[number] for number in sorted(found)]
 
 
 def part_count(rows: int) -> int:

@@ -43,24 +43,35 @@ def repeated(frame: pl.DataFrame, key: str) -> pl.DataFrame:
 
 def tally(keys: pl.Series) -> pl.Series:
     """How often each key occurs. A null key counts as once."""
-    known = np.flatnonzero(keys.is_not_null().to_numpy())
-    _, groups, sizes = np.unique(keys.drop_nulls().to_numpy(), return_inverse=True, return_counts=True)
-    counts = np.ones(len(keys), np.int32)
-    counts[known] = sizes[groups]
-    return pl.Series(counts)
+    ordered = np.sort(keys.drop_nulls().to_numpy())
+    edges = np.diff(np.r_[False, ordered[1:] == ordered[:-1], False])
+    starts, ends = np.flatnonzero(edges).reshape(-1, 2).T
+    sizes = pl.Series(ends - starts + 1, dtype=pl.Int32)
+    return look_up(keys, pl.Series(ordered[starts], dtype=keys.dtype), sizes).fill_null(1).alias("")
 
 
 def sorted_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> pl.DataFrame:
     """Like `frame.sort(key, *ties)`, but only the rows that tie pay for the other columns."""
-    keys = frame.select(key).to_series().to_numpy()
-    order = np.argsort(keys)
-    equal = np.diff(keys[order]) == 0
+    return frame[order_by(frame, key, *ties)]
+
+
+def order_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> np.ndarray:
+    """The positions of the rows in that order. The key is unsigned, and never null."""
+    # Numbers sort far quicker than positions do, so each key's last bits make way for its position.
+    keys = frame.select(key.cast(pl.UInt64)).to_series().to_numpy()
+    bits = frame.height.bit_length()
+    spare = 64 - int(keys.max(initial=0)).bit_length()
+    packed = keys >> np.uint64(max(bits - spare, 0)) << np.uint64(bits)
+    packed |= np.arange(frame.height, dtype=np.uint64)
+    packed.sort()
+    order = (packed & np.uint64(2**bits - 1)).astype(np.uint32)
+    packed >>= np.uint64(bits)
+    equal = packed[1:] == packed[:-1]
     tied = np.flatnonzero(np.r_[equal, False] | np.r_[False, equal])
     if len(tied):
-        order[tied] = order[tied][
-            frame[order[tied]].select(pl.arg_sort_by(key, *ties)).to_series().to_numpy()
-        ]
-    return frame[order]
+        among_ties = frame[order[tied]].select(pl.arg_sort_by(key, *ties)).to_series()
+        order[tied] = order[tied][among_ties.to_numpy()]
+    return order
 
 
 def look_up(wanted: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:

@@ -5,7 +5,6 @@ import polars as pl
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import cpdist
 
-from ledger.references import core
 from reviews.detection.blocking import COMPARABLE, RARE, REACH, SMALL_GROUP, pairs_at, pairs_within
 from reviews.detection.edits import LOOK_ALIKES
 from reviews.detection.keys import key_if_known, key_of, neighbours, repeated
@@ -28,7 +27,7 @@ def alike_references(units: pl.DataFrame) -> list[pl.DataFrame]:
     A swap keeps a reference's characters. Anything added or dropped leaves its start or its end alone, so the
     two sort close together forwards or backwards, unless the series is too dense for that to mean much.
     """
-    units = units.select("unit", "whole", "size", "amount_key", "amount_count", "ref", "day")
+    units = units.select("unit", "whole", "size", "amount_key", "amount_count", "ref", "digits", "day")
     text = units["ref"].str.replace_many(LOOK_ALIKES)
     units = units.with_columns(
         text=text, length=text.str.len_chars().cast(pl.Int32), letters=_anagram_keys(text)
@@ -75,5 +74,5 @@ def _close(ordered: pl.DataFrame, group: str, reach: int) -> pl.DataFrame:
 
 
 def _same_digits(units: pl.DataFrame) -> pl.DataFrame:
-    units = repeated(units.with_columns(group=key_if_known(core(pl.col("ref")), "amount_key")), "group")
+    units = repeated(units.with_columns(group=key_if_known("digits", "amount_key")), "group")
     return pairs_within(units, ["group", "length", "ref"], REACH, COMPARABLE)

@@ -23,17 +23,22 @@ def with_crowds(facts: pl.DataFrame, units: pl.DataFrame | None) -> pl.DataFrame
     counts = pl.DataFrame(schema=_CROWDS)
     if units is not None and not pairs.is_empty():
         members = units.select("amount_key", "ref", "first", "unit")
-        members = members.filter(IS_FIRST, among("amount_key", pairs["amount_key"]))
-        head, nothing = pl.col("head"), pl.lit(0)
-        through = {side: pl.col(f"ref_{side}").str.len_chars() - pl.col("tail") for side in "ab"}
+        members = members.filter(IS_FIRST, among("amount_key", pairs["amount_key"])).drop("first", "unit")
+        starts = {
+            "crowd": pl.col("ref_a").str.head(pl.col("head")),
+            **{
+                f"kin_{side}": ref.str.head(ref.str.len_chars() - pl.col("tail"))
+                for side, ref in zip("ab", both("ref"), strict=True)
+            },
+        }
+        begun = pl.concat(pairs.select("amount_key", start=start) for start in starts.values())
+        alike = _count_starting(begun, members).to_numpy().reshape(len(starts), -1)
         counts = pl.DataFrame(
             {
-                "crowd": _count_alike(pairs, members, "a", head, nothing) - 2,
-                "siblings": _count_alike(pairs, members, "a", head, pl.col("tail")) - 2,
-                **{
-                    f"kin_{side}": _count_alike(pairs, members, side, through[side], nothing) - 1
-                    for side in "ab"
-                },
+                "crowd": alike[0] - 2,
+                "siblings": _count_siblings(pairs, members) - 2,
+                "kin_a": alike[1] - 1,
+                "kin_b": alike[2] - 1,
             }
         )
     return spread(facts, pairs["at"].head(counts.height), counts).with_columns(
@@ -41,17 +46,28 @@ def with_crowds(facts: pl.DataFrame, units: pl.DataFrame | None) -> pl.DataFrame
     )
 
 
-def _count_alike(
-    pairs: pl.DataFrame, members: pl.DataFrame, side: str, head: pl.Expr, tail: pl.Expr
-) -> pl.Series:
+def _count_starting(wanted: pl.DataFrame, members: pl.DataFrame) -> pl.Series:
+    """For each amount key and start, the members whose reference has that start."""
+    cuts = wanted.select("amount_key", head=pl.col("start").str.len_chars()).unique()
+    starts = cuts.join(members, on="amount_key").filter(pl.col("ref").str.len_chars() >= pl.col("head"))
+    return _occurrences(
+        wanted.select(key_of("amount_key", "start")).to_series(),
+        starts.select(key=key_of("amount_key", pl.col("ref").str.head(pl.col("head")))),
+    )
+
+
+def _count_siblings(pairs: pl.DataFrame, members: pl.DataFrame) -> pl.Series:
     """Each member is cut once for each distinct pair of lengths, not once for each pair."""
-    pairs = pairs.select("amount_key", ref=f"ref_{side}", head=head.cast(pl.Int64), tail=tail.cast(pl.Int64))
+    pairs = pairs.select("amount_key", "head", "tail", ref="ref_a")
     ref = pl.col("ref")
     ends = key_of("amount_key", "head", "tail", ref.str.head(pl.col("head")), ref.str.tail(pl.col("tail")))
-    wanted = pairs.select(ends).to_series()
-    cuts = pairs.drop("ref").unique().join(members, on="amount_key").select(ends=ends)
-    counts = cuts.filter(among("ends", wanted)).group_by("ends").len()
-    return look_up(wanted, counts["ends"], counts["len"].cast(pl.Int32))
+    cuts = pairs.drop("ref").unique().join(members, on="amount_key")
+    return _occurrences(pairs.select(ends).to_series(), cuts.select(key=ends))
+
+
+def _occurrences(wanted: pl.Series, keys: pl.DataFrame) -> pl.Series:
+    counts = keys.filter(among("key", wanted)).group_by("key").len()
+    return look_up(wanted, counts["key"], counts["len"].cast(pl.Int32)).fill_null(0)
 
 
 def with_endings(facts: pl.DataFrame, units: pl.DataFrame | None) -> pl.DataFrame:

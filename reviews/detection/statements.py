@@ -8,7 +8,7 @@ import polars as pl
 from polars import col
 
 from reviews.detection.habits import LIVE
-from reviews.detection.keys import among, sorted_by, with_day
+from reviews.detection.keys import among, order_by, with_day
 from reviews.detection.splits import SUM_SCHEMA
 
 STATEMENT_WORDS = "STMT|STMNT|STATEM|STATMENT|BALANCE|AUSZUG|RELEVE|EXTRACTO|EXTRATO|OVERZICHT"
@@ -68,7 +68,8 @@ def _in_date_order(units: pl.DataFrame, in_splits: pl.Series) -> pl.DataFrame:
         counts=col("whole") & LIVE & day.is_not_null() & ~among("unit", in_splits),
     ).filter("counts")  # fmt: skip
     size = (col("amount").log() * 1024).cast(pl.UInt64)
-    return sorted_by(invoices, col("clock") * 2**16 + size, "amount", "key", "id")
+    order = order_by(invoices, col("clock") * 2**16 + size, "amount", "key", "id")
+    return invoices.drop("key", "id")[order]
 
 
 def _runs(amounts: np.ndarray, recent: np.ndarray, fulls: np.ndarray, skipped: int) -> Iterator[_Hit]:

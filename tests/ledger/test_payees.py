@@ -64,9 +64,11 @@ def test_a_town_alone_is_no_address():
     assert fold_address("Alderby, Wrenshire") is None
 
 
-_NAME_PARTS = st.sampled_from(
-    ["Acme", "acme's", "W", "A", "I", "X", "co", "Co-op", "LP", "SA", "Inc", "the", "of", "Services", "SVC", "supplies", "glass", "Three", "one", "time", "off", "7", "na", "DBA", "t/a", "(old)", "private", "Name", "redacted", "Müller", "-", "&", ".", ",", "`", "'"]
-)
+_SPACED_PARTS = """
+    Acme acme's W A I X co Co-op LP SA Inc the of Services SVC supplies glass Three one time off 7 na
+    DBA t/a (old) private Name redacted Müller - & . , ` '
+"""
+_NAME_PARTS = st.sampled_from(_SPACED_PARTS.split())
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -81,5 +83,6 @@ def test_the_table_reads_a_name_as_the_function_does_or_leaves_it_out(drawn):
 
 
 def test_names_come_back_whole_from_a_table():
-    names = [name for text in ("The Finch Glass Co", "株式会社 山田", "A.B. 7 t/a X") for name in read_names(text)]
+    texts = ("The Finch Glass Co", "株式会社 山田", "A.B. 7 t/a X")
+    names = [name for text in texts for name in read_names(text)]
     assert names_in(name_table(names)) == names
