@@ -75,7 +75,9 @@ def _words_of(tokens: pl.DataFrame) -> pl.DataFrame:
     kept = kept.filter(at.is_in(named.implode()), ~at.is_in(odd.implode()))
     respelt = kept.filter(token.str.ends_with("S") | token.is_in(list(vocabulary.ABBREVIATIONS)))
     written = respelt["token"].unique()
-    kept = kept.select("at", token.replace(written, pl.Series(map(payees.standard_word, written), dtype=pl.String)))
+    kept = kept.select(
+        "at", token.replace(written, pl.Series(map(payees.standard_word, written), dtype=pl.String))
+    )
     keys = kept.sort("token").group_by("at").agg("token").select("at", key=token.list.join(" "))
     return (
         kept.group_by("at")

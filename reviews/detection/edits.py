@@ -59,28 +59,32 @@ class Edit(NamedTuple):
 
 def edit_between(one: Reference, other: Reference) -> Edit:
     """Name the difference between two references that are not equal once folded."""
-    in_order = (len(one.folded), one.folded) < (len(other.folded), other.folded)
-    short, long = (one, other) if in_order else (other, one)
-    head = Prefix.similarity(short.folded, long.folded)
-    tail = Postfix.similarity(short.folded[head:], long.folded[head:])
-    tokens = _TOKENS.findall(short.written.upper()), _TOKENS.findall(long.written.upper())
-    depth = _depth(tokens[1], head)
-    parts, long_parts = ([token.lstrip("0") for token in side] for side in tokens)
-    kind: str | None
-    if parts == long_parts:
+    short, long = one.folded, other.folded
+    if (len(short), short) > (len(long), long):
+        one, other, short, long = other, one, long, short
+    head = Prefix.similarity(short, long)
+    tail = Postfix.similarity(short[head:], long[head:])
+    depth = _depth(_tokens(other.written), head)
+    kind = None
+    if short.replace("0", "") == long.replace("0", "") and _parts(one) == _parts(other):
         kind = "zeros"
-    elif len(short.folded) == len(long.folded):
-        kind = _replacement(short.folded, long.folded, len(long.folded) - head - tail, depth)
-    else:
-        kind = (
-            _addition(short.folded, long.folded, head, parts, long_parts)
-            if head + tail == len(short.folded)
-            else None
-        )
-    kind = kind or _several_changes(short.folded, long.folded, parts, long_parts)
-    if kind in WITHIN_SERIES and _is_dated(short, head, kind) and _is_dated(long, head, kind):
+    elif len(short) == len(long):
+        end = len(long) - tail
+        kind = _replacement(short[head:end], long[head:end], depth)
+    elif head + tail == len(short):
+        kind = _addition(short, long, head, _parts(one), _parts(other))
+    kind = kind or _several_changes(one, other)
+    if kind in WITHIN_SERIES and _is_dated(one, head, kind) and _is_dated(other, head, kind):
         kind = "dates"
     return Edit(kind, head, tail, depth)
+
+
+def _tokens(written: str) -> list[str]:
+    return [written] if written.isdecimal() else _TOKENS.findall(written.upper())
+
+
+def _parts(reference: Reference) -> list[str]:
+    return [token.lstrip("0") for token in _tokens(reference.written)]
 
 
 def _depth(tokens: list[str], at: int) -> int:
@@ -113,27 +117,32 @@ def _addition(less: str, more: str, head: int, parts: list[str], all_parts: list
     return "zeros" if not more[head : head + added].strip("0") and head < len(less) else None
 
 
-def _replacement(one: str, other: str, width: int, depth: int) -> str | None:
-    """The references are equally long, and differ within `width` characters."""
+def _replacement(one: str, other: str, depth: int) -> str | None:
+    """Two equally long references, each from the first difference to the last."""
+    width = len(one)
     changes = [(x, y) for x, y in zip(one, other, strict=True) if x != y]
-    if one.translate(_AS_DIGITS) == other.translate(_AS_DIGITS) and all(
-        x.isdigit() or y.isdigit() for x, y in changes
+    digits = (one + other).isdigit() or all(x.isdigit() and y.isdigit() for x, y in changes)
+    if (
+        not digits
+        and one.translate(_AS_DIGITS) == other.translate(_AS_DIGITS)
+        and all(x.isdigit() or y.isdigit() for x, y in changes)
     ):
         return "look_alike"
     if len(changes) == 2 and changes[0] == changes[1][::-1]:
         return "transposed" if width == 2 else "two_slips" if depth > 3 else "next_number"
-    if not all(x.isdigit() and y.isdigit() for x, y in changes):
+    if not digits:
         return None
     if depth <= 2 and width <= depth:
         return "next_number"
     return "changed" if width == 1 else None
 
 
-def _several_changes(short: str, long: str, parts: list[str], long_parts: list[str]) -> str:
-    if sorted(parts) == sorted(long_parts):
+def _several_changes(shorter: Reference, longer: Reference) -> str:
+    short, long = shorter.folded, longer.folded
+    same_characters = sorted(short.replace("0", "")) == sorted(long.replace("0", ""))
+    if same_characters and sorted(_parts(shorter)) == sorted(_parts(longer)):
         return "reordered"
-    months = _MONTH.findall(short), _MONTH.findall(long)
-    if all(months) and months[0] != months[1]:
+    if (months := _MONTH.findall(short)) and _MONTH.findall(long) not in ([], months):
         return "dates"
     (front, one, back), (other_front, other, other_back) = _affixes(short), _affixes(long)
     if one == other and len(one) >= 3:

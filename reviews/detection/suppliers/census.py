@@ -38,17 +38,23 @@ class Census:
 def take_census(ledger: pl.DataFrame, options: Options) -> Census:
     """The ledger's column `party` is a key for vendor and payee together."""
     parties = _parties(ledger)
-    plain = _plain(parties if options.vendors is None and not details_in(ledger) else parties.clear(), options)
+    plain = _plain(
+        parties if options.vendors is None and not details_in(ledger) else parties.clear(), options
+    )
     others = find_identities(parties.filter(~among("party", plain["party"])), ledger, options.vendors)
     known = [plain.select("party", identity="record", pooled=False), others.parties]
     parties = parties.join(
-        pl.concat(some.select("party", "identity", "pooled") for some in known), on="party", maintain_order="left"
+        pl.concat(some.select("party", "identity", "pooled") for some in known),
+        on="party",
+        maintain_order="left",
     )
     return Census(parties, _names(plain, others), plain, others)
 
 
 def _parties(ledger: pl.DataFrame) -> pl.DataFrame:
-    found = ledger.select("party").with_row_index().group_by("party").agg(pl.col("index").first(), rows=pl.len())
+    found = (
+        ledger.select("party").with_row_index().group_by("party").agg(pl.col("index").first(), rows=pl.len())
+    )
     return (
         found.select("party", "rows")
         .hstack(ledger.select("vendor", "payee")[found["index"]])
