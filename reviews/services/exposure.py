@@ -1,7 +1,7 @@
 """Counts each excess payment once, however many pairs it is in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from django.db.models import Q, QuerySet, Sum
 
@@ -10,6 +10,7 @@ from ledger.models import Organisation
 from ledger.money import decimal_string
 from reviews.models import Pair, Recovery, Settlement
 from reviews.services.balances import follow_pairs
+from reviews.services.withdrawn_holds import withdrawn_holds
 
 # Which pairs make up each figure. Suspected money is the likely tier alone.
 FIGURES = {
@@ -69,15 +70,15 @@ def figure_sums(*names: str) -> dict[str, Sum]:
     return {name: Sum("exposure", filter=FIGURES[name], default=0) for name in names}
 
 
-def share_out(pairs: Iterable[Pair]) -> list[Pair]:
+def share_out(pairs: Iterable[Pair], replaced: Container[int] = ()) -> list[Pair]:
     """Divide one excess payment, less its credits, among its pairs, the surest first.
 
-    Returns the pairs that changed.
+    Returns the pairs that changed. Payments in `replaced` are counted elsewhere.
     """
     changed, taken, repaid = [], 0, 0
     for pair in sorted(pairs, key=_sureness):
         share = 0
-        if pair.state in COUNTED:
+        if pair.state in COUNTED and pair.excess_id not in replaced:
             excess = max(min(pair.claim, pair.excess_amount - taken), 0)
             credit = max(min(excess, pair.credited - repaid), 0)
             share, taken, repaid = excess - credit, taken + excess, repaid + credit
@@ -97,6 +98,10 @@ def _sureness(pair: Pair) -> tuple[bool, float, bool, float, int]:
 def reshare(organisation: Organisation, excess_ids: Collection[int] | None = None) -> None:
     """Work out the shares again for these excess payments, or for all. Call it inside `writing`."""
     pairs = Pair.objects.of(organisation).only(*_SHARING)
+    holds = withdrawn_holds(organisation)
+    replaced = {payment for payment, is_replaced in holds.items() if is_replaced}
+    if excess_ids is not None:  # a change to any pair may give a withdrawn hold its share back, or take it
+        excess_ids = {*excess_ids, *holds}
     concerned = pairs.values("excess") if excess_ids is None else excess_ids
     links = Settlement.objects.filter(Q(proposed__in=concerned) | Q(paid__in=concerned))
     paid_as = dict(links.values_list("proposed", "paid"))  # a proposed payment and its paid self are one
@@ -108,6 +113,6 @@ def reshare(organisation: Organisation, excess_ids: Collection[int] | None = Non
     for pair in pairs:
         paid = paid_as.get(pair.excess_id, pair.excess_id)
         sharing[pair.excess_id if paid in lines_paid_as_one else paid].append(pair)
-    changed = [pair for group in sharing.values() for pair in share_out(group)]
+    changed = [pair for group in sharing.values() for pair in share_out(group, replaced)]
     update_instances(changed, ["exposure"])
     follow_pairs(organisation, excess_ids)

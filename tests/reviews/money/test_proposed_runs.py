@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ledger.errors import ConflictError, InputError
 from reviews.models import Recovery
-from reviews.services import decisions, hold_lists, proposed_runs, runs
+from reviews.services import decisions, hold_lists, proposed_runs, registers, runs
 from tests.reviews.money.helpers import (
     AGAIN,
     FINCH,
@@ -18,6 +18,7 @@ from tests.reviews.money.helpers import (
     Api,
     actions,
     figures,
+    pay,
     propose,
     status,
 )
@@ -135,3 +136,53 @@ def test_a_run_whose_check_failed_is_never_taken_for_clean(team):
     assert (answer["status"], answer["any_likely"]) == ("check_failed", None)
     with pytest.raises(ConflictError):
         proposed_runs.sign_off(team.manager, run.pk)
+
+
+def withdraw(team, register):
+    registers.withdraw(team.manager, register.pk, "Read wrongly")
+    team.work()
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"),
+    [(RUN, {"vendor": "", "cost_centre": ""}), (RUN.replace("04-08", "04-09"), {})],
+    ids=["read with other columns", "exported again"],
+)
+def test_a_hold_in_a_withdrawn_run_counts_once_when_the_payment_is_proposed_again(team, run, rows, columns):
+    team.decide(*team.pairs())
+    withdraw(team, run)
+    assert figures(team) == {"prevented": FINCH}
+
+    again = team.load(rows, RUN_HEADER, kind="proposed", options={"columns": columns})
+    assert figures(team) == {"suspected": FINCH}
+    team.decide(*team.pairs(state="open"))
+    assert figures(team) == {"prevented": FINCH}
+    proposed_runs.sign_off(team.manager, again.pk)
+    assert [row["Hold"] for row in hold_list(team, again)] == ["4075.63"]
+
+    withdraw(team, again)
+    assert figures(team) == {"prevented": FINCH}
+
+
+def test_a_withdrawn_hold_is_not_prevented_once_the_payment_in_its_place_is_paid(team, run):
+    team.decide(*team.pairs())
+    withdraw(team, run)
+    propose(team, RUN.replace("04-08", "04-09"))
+    pay(team, AGAIN, FRESH)
+    assert figures(team) == {"suspected": FINCH}
+
+    team.decide(*team.pairs(state="open"))
+    assert figures(team) == {"confirmed": FINCH, "outstanding": FINCH}
+
+
+def test_each_payment_that_is_proposed_again_takes_the_place_of_one_withdrawn_hold(team):
+    team.load(HISTORY)
+    run = propose(team, f"{AGAIN}\n{AGAIN.replace('04-08', '04-15')}")
+    for pair in team.pairs():
+        team.decide(pair)
+    withdraw(team, run)
+    again = propose(team, AGAIN.replace("04-08", "04-09"))
+    assert figures(team) == {"prevented": FINCH, "suspected": FINCH}
+
+    withdraw(team, again)
+    assert figures(team) == {"prevented": 2 * FINCH}
