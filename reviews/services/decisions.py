@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
 from ledger.errors import ConflictError, InputError
-from ledger.models import Payment, Permission
+from ledger.models import Organisation, Payment, Permission
 from ledger.money import decimal_string
 from reviews.detection.catalogue import NEAR_MISSES
 from reviews.models import Decision, Pair, Run
@@ -56,6 +56,8 @@ def decide(actor: Actor, pair_id: int, version: int, verdict: Verdict) -> Pair:
         pair.decision, pair.decided_at = decision, None if pair.state_note else decision.at
         state = State.NEEDS_APPROVAL if pair.state_note else verdict.verdict
         move(actor, pair, state, f"pair.{verdict.verdict}", before, note=verdict.note, **details)
+        if state == State.NEEDS_APPROVAL:
+            _retire_if_withdrawn(pair)
     return pair
 
 
@@ -172,21 +174,32 @@ def _open_again(actor: Actor, pair: Pair, step: str, note: str, wait: Decision |
     refuse_while_money_stands(pair)
     before = standing(pair)
     _add_step(actor, pair, step, note)
-    if pair.decision and pair.decision.verdict == Step.CONFIRMED:
-        pair.excess, pair.claim = pair.decision.earlier_excess, pair.decision.earlier_claim
-        pair.file_under(pair.excess)
+    _restore_excess(pair)
     pair.decision, pair.decided_at, pair.state_note = wait, None, wait.note if wait else ""
     move(actor, pair, State.WAITING if wait else State.OPEN, f"pair.{step}", before, note=note)
     _retire_if_withdrawn(pair)
     return pair
 
 
+def _restore_excess(pair: Pair) -> None:
+    if pair.decision and pair.decision.verdict == Step.CONFIRMED:
+        pair.excess, pair.claim = pair.decision.earlier_excess, pair.decision.earlier_claim
+        pair.file_under(pair.excess)
+
+
+def retire_unapproved(organisation: Organisation) -> None:
+    """Call it inside the `writing` that withdraws a register."""
+    for pair in Pair.objects.of(organisation).filter(state=State.NEEDS_APPROVAL).order_by("pk"):
+        _retire_if_withdrawn(pair)
+
+
 def _retire_if_withdrawn(pair: Pair) -> None:
-    # Only its verdict kept the pair when its register was withdrawn.
+    # A run retires no pair that has a verdict, even one that is not approved yet.
     if Payment.objects.live().filter(pk__in=[pair.a_id, pair.b_id]).count() < 2:
-        system = Actor.system(pair.organisation)
+        system, before = Actor.system(pair.organisation), standing(pair)
+        _restore_excess(pair)
         pair.decision, pair.state_note = None, WITHDRAWN
-        move(system, pair, State.RETIRED, "pair.retired", standing(pair), why=WITHDRAWN)
+        move(system, pair, State.RETIRED, "pair.retired", before, why=WITHDRAWN)
         runs.queue(system, Run.Kind.DETECT)  # the verdict may have answered for a later reading of the file
 
 

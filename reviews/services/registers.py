@@ -18,7 +18,7 @@ from ledger.models import Permission, Register
 from ledger.reading import unpack
 from ledger.reading.limits import MAX_FILE_BYTES
 from reviews.models import Run
-from reviews.services import audit, importing, register_reports, runs, settling
+from reviews.services import audit, decisions, importing, register_reports, runs, settling
 from reviews.services.actors import Actor
 from reviews.services.notes import checked_note
 
@@ -186,6 +186,7 @@ def withdraw(actor: Actor, register_id: int, why: str) -> Register:
         register.withdrawn_at, register.withdrawn_why = timezone.now(), why
         _change_state(actor, register, State.WITHDRAWN, why=why)
         settling.settle(actor)
+        decisions.retire_unapproved(actor.organisation)
         runs.queue(actor, Run.Kind.DETECT)
     return register
 

@@ -2,7 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from ledger.errors import ConflictError
-from reviews.services import decisions, exposure
+from reviews.services import decisions, exposure, registers
+from reviews.services.retiring import WITHDRAWN
 from tests.reviews.review_rows import THREE_CURRENCIES, TWO_AMOUNTS, WITH_CURRENCY, events, fresh, set_amounts
 from tests.team import HEADER, THREE_PAIRS
 
@@ -104,3 +105,33 @@ def test_nobody_clears_alone_a_payment_that_they_entered(team):
 
     decisions.undo(team.reviewer, held.pk, held.version)
     assert team.decide(fresh(pair), "rejected", by=team.manager).state == "rejected"
+
+
+@pytest.mark.parametrize("decided", ["before", "just after"])
+def test_a_verdict_that_awaits_approval_is_retired_with_its_register(team, decided):
+    register = team.load(TWO_AMOUNTS)
+    set_amounts(team, approval="1")
+    (pair,) = team.pairs()
+    if decided == "before":
+        team.decide(pair, owed=250000)
+    registers.withdraw(team.manager, register.pk, "Wrong file")
+    if decided == "just after":
+        team.decide(pair, owed=250000)
+    team.work()
+
+    retired = fresh(pair)
+    assert (retired.state, retired.state_note, retired.exposure) == ("retired", WITHDRAWN, 0)
+    with pytest.raises(ConflictError, match="was retired"):
+        decisions.approve(team.manager, retired.pk, retired.version)
+
+    team.load(TWO_AMOUNTS)
+    assert [(p.pk, p.state, p.exposure) for p in team.pairs()] == [(pair.pk, "open", 126840)]
+
+
+def test_a_verdict_goes_on_awaiting_approval_while_another_register_lists_its_payments(team, large):
+    team.decide(large)
+    team.load("\n".join(reversed(THREE_PAIRS.strip().splitlines())))
+    registers.withdraw(team.manager, large.a.register_id, "Exported again")
+    team.work()
+
+    assert fresh(large).state == "needs_approval"
