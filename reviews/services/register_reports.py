@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from ledger import lengths
 from ledger.models import Layout, Register
 from ledger.money import decimal_string
 from ledger.reading import ReadError, Reading, ReadOptions, read_register
@@ -30,7 +31,9 @@ def read(register: Register, *, keep_cells: bool = False, as_previewed: bool = F
     with _local_copy(register) as path:
 
         def read_with(options: ReadOptions) -> Reading:
-            return read_register(path, options, name=register.name, keep_cells=keep_cells)
+            reading = read_register(path, options, name=register.name, keep_cells=keep_cells)
+            lengths.check_register(reading)
+            return reading
 
         if as_previewed:
             return read_with(chosen)

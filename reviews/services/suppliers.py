@@ -8,6 +8,7 @@ from typing import IO
 import polars as pl
 from django.http import Http404
 
+from ledger import lengths
 from ledger.bank_accounts import hash_accounts
 from ledger.frame import vendor_record
 from ledger.models import Permission, Vendor
@@ -49,6 +50,7 @@ def import_master(actor: Actor, file: IO[bytes], name: str) -> int:
         with path.open("wb") as copy:
             shutil.copyfileobj(file, copy)
         listed = hash_accounts(read_vendors(path, name=name), actor.organisation)
+    lengths.check_vendors(listed, name)
     records = (
         listed.with_columns(vendor_record())
         .drop_nulls("record")
