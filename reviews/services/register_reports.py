@@ -17,7 +17,7 @@ from ledger.reading import ReadError, Reading, ReadOptions, read_register
 from ledger.reading.arguments import doubts
 
 # Choices that hold for every file of a layout. A typed count or total belongs to one file.
-REMEMBERED = ("columns", "date_order", "decimal_mark", "payments_are")
+REMEMBERED = ("columns", "date_order", "decimal_mark", "payments_are", "currency")
 FIRST_ROWS = 8
 HIDDEN_ACCOUNT = "(not stored)"
 

@@ -54,6 +54,8 @@ def _reading(register: Register) -> dict[str, Any]:
         "report": report,
         "error": _FLAG.sub("", register.error.removeprefix(f"{register.name}: ")),
         "waiting": register.state in {Register.State.NEEDS_CONFIRMATION, Register.State.FAILED},
+        # The reader names headers or sheets wherever a choice could mend its failure.
+        "unreadable": report == {"headers": [], "sheets": []} and register.state == Register.State.FAILED,
         "columns": [(FIELD_LABELS[field], columns[field]) for field in fields],
         "amount_from": " less ".join(columns[field] for field in _MONEY if field in columns),
         "rows": [(row, [(field, row.get(field, "")) for field in fields]) for row in rows],

@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from ledger.models import Payment, Register
 from reviews.queries.coverage import coverage
+from tests.ledger.reading.support import pdf, zipped
 from tests.team import THREE_PAIRS, register_text
 
 AMBIGUOUS = (
@@ -160,3 +161,38 @@ def test_the_command_imports_a_clear_file_and_holds_back_one_in_doubt(team, tmp_
     call_command(*arguments, "--date-order", "dmy")
     assert "Nothing was added" in capsys.readouterr().out
     assert Payment.objects.live().count() == 9
+
+
+@pytest.mark.parametrize(
+    ("content", "mendable"),
+    [
+        (pdf([[]]), False),
+        (zipped({"xl/workbook.xml": "cut"}), False),
+        (b"", False),
+        (b"Supplier,Remark\nFinch Glass,Panes\nElm Joinery,Doors\n", True),
+    ],
+    ids=["scan", "damaged workbook", "empty", "no amount column"],
+)
+def test_corrections_are_offered_only_where_one_could_help(team, manager, content, mendable):
+    page = manager.get(team.url("register", team.upload(content).register.pk)).text
+
+    assert "Nothing was imported" in page
+    assert ("Correct how it is read" in page, "Upload another file" in page) == (mendable, not mendable)
+
+
+def test_a_chosen_currency_is_remembered_for_the_layout_until_another_is_chosen(team, manager):
+    def import_month(day, **choices):
+        page = upload(team, manager, register_text(month(day)))
+        register = page.context["register"]
+        if choices:
+            shown = {name: value for name, value in page.context["corrections"].initial.items() if value}
+            page = manager.post(team.url("register", register.pk), shown | choices, follow=True)
+        manager.post(team.url("import_register", register.pk))
+        team.work()
+        currencies = set(Payment.objects.listed_by(register).values_list("currency", flat=True))
+        return currencies, "are read as <strong>EUR" in page.text
+
+    assert import_month("2025-01-14", currency="eur") == ({"EUR"}, True)
+    assert import_month("2025-02-14") == ({"EUR"}, True)
+    assert import_month("2025-03-14", currency="USD") == ({"USD"}, False)
+    assert import_month("2025-04-14") == ({"USD"}, False)
