@@ -15,6 +15,12 @@ class Vendor(models.Model):
     key = models.TextField(help_text="See `ledger.frame.vendor_record`.")
     code = models.TextField(blank=True)
     name = models.TextField(blank=True)
+    other_names = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Those that it was also paid under, one on each line.",
+    )
     supplier = models.TextField(help_text="The key of the record that stands for all those linked to it.")
     pooled = models.BooleanField(default=False, help_text="One record for many people.")
     register = models.ForeignKey(
@@ -31,6 +37,13 @@ class Vendor(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.code or "No payee"
+
+    @staticmethod
+    def name_has(text: str) -> models.Q:
+        """Any name of a record. A pooled record's names are different people's, so they find none."""
+        return (models.Q(name__icontains=text) | models.Q(other_names__icontains=text)) & models.Q(
+            pooled=False
+        )
 
 
 class PaymentQuerySet(models.QuerySet["Payment"]):

@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django_filters import rest_framework as filters
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 
-from ledger.models import Payment, Permission, Register
+from ledger.models import Payment, Permission, Register, Vendor
 from ledger.models.payments import PaymentQuerySet
 from ledger.references import fold
 from reviews.api.base import MemberView, MoneyField
@@ -31,7 +31,7 @@ class PaymentSerializer(serializers.ModelSerializer[Payment]):
 class PaymentFilter(filters.FilterSet):
     register = IdFilter(method="listed_by", help_text="Every payment that this register lists.")
     vendor = filters.CharFilter(method="of_vendor", help_text="A vendor number.")
-    payee = filters.CharFilter(method="of_payee", help_text="Part of the vendor record's name.")
+    payee = filters.CharFilter(method="of_payee", help_text="Part of any name of the vendor record.")
     reference = filters.CharFilter(method="on_reference", help_text="Case and punctuation do not count.")
     amount = AmountFilter(method="of_amount")
     currency = filters.CharFilter(lookup_expr="iexact")
@@ -46,7 +46,9 @@ class PaymentFilter(filters.FilterSet):
         return payments.filter(vendor__in=self.request.auth.organisation.vendors.filter(code=code))
 
     def of_payee(self, payments: PaymentQuerySet, name: str, text: str) -> PaymentQuerySet:
-        return payments.filter(vendor__in=self.request.auth.organisation.vendors.filter(name__icontains=text))
+        vendors = self.request.auth.organisation.vendors
+        on_pooled = Q(vendor__in=vendors.filter(pooled=True), payee__icontains=text)
+        return payments.filter(Q(vendor__in=vendors.filter(Vendor.name_has(text))) | on_pooled)
 
     def on_reference(self, payments: PaymentQuerySet, name: str, text: str) -> PaymentQuerySet:
         return payments.filter(organisation=self.request.auth.organisation, folded_reference=fold(text))

@@ -14,6 +14,10 @@ from reviews.models import Pair, Rule
 from reviews.services import rules
 
 
+def _was_named(vendor: Vendor, name: str) -> bool:
+    return name.upper() in vendor.other_names.upper().splitlines()
+
+
 class RuleForm(forms.Form):
     why = forms.CharField(
         label="Why are these pairs expected?",
@@ -60,6 +64,7 @@ class RuleForm(forms.Form):
             return None
         vendors = Vendor.objects.filter(organisation=self.organisation).order_by("id")
         found = list(vendors.filter(code__iexact=typed)) or list(vendors.filter(name__iexact=typed))
+        found = found or [v for v in vendors.filter(Vendor.name_has(typed)) if _was_named(v, typed)]
         if not found:
             raise forms.ValidationError("No vendor record has that number or name. Try “Payee contains”.")
         if len({vendor.supplier for vendor in found}) > 1:

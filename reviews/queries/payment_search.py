@@ -46,7 +46,7 @@ def _paid_to(organisation: Organisation, payee: str, supplier: str) -> tuple[Q, 
         records = records.filter(supplier=supplier)
     words = payee.split()
     named = records.filter(
-        Q(*(Q(name__icontains=word) for word in words)) | Q(code__iexact=payee) if words else Q()
+        Q(*(Vendor.name_has(word) for word in words)) | Q(code__iexact=payee) if words else Q()
     )
     ids = _ids(records.filter(supplier__in=named.values("supplier")))
     theirs = Q(vendor__in=ids[:_MOST_RECORDS])

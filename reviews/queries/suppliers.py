@@ -9,12 +9,25 @@ from ledger.models import Organisation, Vendor
 from reviews.models import LookAlike, SupplierJudgement
 from reviews.models.findings import current_run
 
+OTHER_NAMES_SHOWN = 3
+
 
 @dataclass(frozen=True)
 class TwoRecords:
     a: Vendor
     b: Vendor
     source: LookAlike | SupplierJudgement
+
+    @property
+    def names(self) -> list[tuple[str, str, list[str]]]:
+        """Each record's number and name, and a few other names, led by any that the reason quotes."""
+        why = self.source.why.upper() if isinstance(self.source, LookAlike) else ""
+        return [(vendor.code, vendor.name, _other_names(vendor, why)) for vendor in (self.a, self.b)]
+
+
+def _other_names(vendor: Vendor, why: str) -> list[str]:
+    names = vendor.other_names.splitlines()
+    return sorted(names, key=lambda name: f"“{name.upper()}”" not in why)[:OTHER_NAMES_SHOWN]
 
 
 def unjudged(organisation: Organisation, search: str = "") -> QuerySet[LookAlike]:
@@ -35,9 +48,7 @@ def judgements(organisation: Organisation, search: str = "") -> QuerySet[Supplie
 def _naming(organisation: Organisation, search: str) -> Q:
     if not search:
         return Q()
-    named = Vendor.objects.filter(
-        Q(name__icontains=search) | Q(code__iexact=search), organisation=organisation
-    )
+    named = Vendor.objects.filter(Vendor.name_has(search) | Q(code__iexact=search), organisation=organisation)
     return Q(record_a__in=named.values("key")) | Q(record_b__in=named.values("key"))
 
 

@@ -17,11 +17,13 @@ from reviews.services.baselines import compare_with_baselines
 from reviews.services.model_reader import follow_detection
 from reviews.services.pair_rows import Payments, pair_from, payments_by_id
 from reviews.services.retiring import reasons_to_retire
+from reviews.services.vendor_names import follow_renames
 
 
 def detect_run(attempt: Attempt) -> None:
     attempt.progress("Loading payments", 5)
     ledger = stored_ledger.live_ledger(attempt.organisation)
+    follow_renames(attempt, ledger)
     options = stored_ledger.detection_options(attempt.organisation)
     attempt.progress("Comparing payments", 20)
     if attempt.run.register:

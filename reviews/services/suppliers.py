@@ -43,7 +43,7 @@ def judge(actor: Actor, vendor_ids: tuple[int, int], same: bool | None) -> None:
 
 
 def import_master(actor: Actor, file: IO[bytes], name: str) -> int:
-    """Take tax numbers, addresses and hashed bank accounts from a file, which is not kept."""
+    """Take names, tax numbers, addresses and hashed bank accounts from a file, which is not kept."""
     actor.require(Permission.MANAGE)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "vendors"
@@ -70,12 +70,15 @@ def import_master(actor: Actor, file: IO[bytes], name: str) -> int:
         for row in records.iter_rows(named=True)
     ]
     with audit.writing(actor.organisation):
+        known = dict(actor.organisation.vendors.values_list("key", "name"))
+        for vendor in vendors:
+            vendor.name = vendor.name or known.get(vendor.key, "")
         Vendor.objects.bulk_create(
             vendors,
             batch_size=500,
             update_conflicts=True,
             unique_fields=["organisation", "key"],
-            update_fields=[*_MASTER_FIELDS, "register"],
+            update_fields=[*_MASTER_FIELDS, "name", "register"],
         )
         audit.record(actor, "vendors.imported", name=name, records=len(vendors))
         runs.queue(actor, Run.Kind.DETECT)

@@ -76,6 +76,7 @@ def clean_up_list(request: MemberRequest) -> FileResponse:
     rows = [_clean_up_row(records) for records in queries.with_vendors(organisation, sources)]
     audit.record(request.actor, "suppliers.exported", rows=len(rows))
     headers = ["Vendor number", "Name", "Other vendor number", "Other name", "Standing", "Why"]
+    headers += ["Also paid as", "Other also paid as"]
     return xlsx_download("supplier-clean-up", [Sheet("Clean-up list", headers, rows)])
 
 
@@ -85,4 +86,5 @@ def _clean_up_row(records: queries.TwoRecords) -> list[Cell]:
         standing, why = "Probably one supplier" if source.linked else "Perhaps one supplier", source.why
     else:
         standing, why = "Confirmed as one supplier", f"Confirmed by {source.by} on {source.at:%Y-%m-%d}."
-    return [records.a.code, records.a.name, records.b.code, records.b.name, standing, why]
+    others = ["; ".join(names) for _, _, names in records.names]
+    return [records.a.code, records.a.name, records.b.code, records.b.name, standing, why, *others]

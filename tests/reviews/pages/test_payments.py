@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from ledger.models import Payment
 from reviews.queries import payment_search
 from reviews.services import registers
+from tests.reviews.money.helpers import Api
 from tests.reviews.review_rows import MONTHLY, joined
 from tests.team import THREE_PAIRS
 
@@ -94,3 +95,29 @@ def test_set_aside_candidates_are_browsed_by_veto_and_promoted(team):
     assert client.post(url, follow=True).context["pair"].source == "promoted"
     assert client.get(team.url("set_aside")).text.count("Now a pair") == 1
     assert not client.get(f"{team.url('set_aside')}?veto=voided").context["page"]
+
+
+def test_a_renamed_record_is_found_by_each_name_that_it_was_paid_under(team):
+    team.load("7001,2025-01-07,Finch Glass,V40,30918,,Fleet,4075.63")
+    team.load(
+        "7120,2025-02-11,Finch Glazing,V40,31207,,Fleet,81.20\n"
+        "7300,2025-03-18,Heron Windows,V40,4410,,Fleet,912.00"
+    )
+    wrong = team.load("7400,2025-04-01,Parks Department,V40,4502,,Fleet,17.00")
+    registers.withdraw(team.manager, wrong.pk, "Wrong payee column")
+    team.work()
+
+    for name in ("finch glass", "glazing", "heron"):
+        assert documents(team, f"payee={name}") == "7300 7120 7001"
+        assert len(Api(team, team.auditor).get(f"payments/?payee={name}").json()["results"]) == 3
+    assert documents(team, "payee=parks") == ""
+
+
+def test_a_name_on_a_pooled_record_finds_only_its_own_payments(team):
+    names = ["Ada Quill", "Bo Marten", "Cy Teal", "Di Wren"]
+    team.load("\n".join(f"{n},2025-01-0{n},{name},ONETIME,,,,{n}.00" for n, name in enumerate(names, 1)))
+
+    for payee, document in (("marten", "2"), ("wren", "4")):
+        assert documents(team, f"payee={payee}") == document
+        found = Api(team, team.auditor).get(f"payments/?payee={payee}").json()["results"]
+        assert [payment["document"] for payment in found] == [document]

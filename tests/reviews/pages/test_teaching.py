@@ -5,6 +5,7 @@ from python_calamine import CalamineWorkbook
 
 from ledger.models import Vendor
 from reviews.models import Rule
+from reviews.services import suppliers
 from tests.team import THREE_PAIRS
 
 
@@ -55,3 +56,27 @@ def test_another_organisations_records_cannot_be_judged(team, outsiders):
         team.client(team.admin).post(team.url("suppliers"), {"a": a, "b": b, "answer": "same"}).status_code
         == 404
     )
+
+
+def test_a_renamed_record_shows_the_name_that_links_it(team):
+    team.load("1,2025-01-07,Finch Glass,V40,30918,,Fleet,4075.63")
+    team.load(
+        "2,2025-02-11,Heron Windows,V40,4410,,Fleet,81.20\n3,2025-02-11,FINCH GLASS,V77,512,,Fleet,9.00"
+    )
+
+    for search in ("heron", "finch"):
+        page = team.client(team.reviewer).get(team.url("suppliers"), {"q": search})
+        (row,) = page.context["rows"]
+        assert row.names == [("V40", "Heron Windows", ["Finch Glass"]), ("V77", "FINCH GLASS", [])]
+        assert "“Finch Glass”" in row.source.why
+        assert "Also paid as Finch Glass" in page.text
+
+
+def test_a_vendor_master_file_renames_a_record_only_if_it_gives_a_name(team):
+    team.load(THREE_PAIRS)
+    master = b"Vendor number,Name,Tax ID\nV40,Heron Windows,81-4471023\nV33,,47-2210958\n"
+    suppliers.import_master(team.manager, io.BytesIO(master), "vendors.csv")
+    team.work()
+
+    names = Vendor.objects.filter(code__in=["V33", "V40"]).order_by("code").values_list("name", "other_names")
+    assert list(names) == [("Wren Joinery", ""), ("Heron Windows", "Finch Glass")]
