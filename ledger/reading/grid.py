@@ -21,6 +21,7 @@ class Grid:
     hidden: bool = False
     ends_abruptly: bool = False  # the last line has no line end, so it may have been cut
     warnings: tuple[str, ...] = ()
+    run_on: frozenset[int] = frozenset()  # rows whose part of a name was moved up to its payment
 
     @property
     def width(self) -> int:

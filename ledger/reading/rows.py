@@ -130,6 +130,8 @@ class _Sorter:
         self.starts.setdefault(self.sum + row.typed["sum_before"], self.count + row.typed["count_before"])
 
     def _without_amount(self, row: Row) -> str:
+        if row.number in self.cells.table.grid.run_on:
+            return "rest of the name above"
         if not row.filled:
             return BLANK_ROW
         if not re.search(r"[^\W_]", row.text):

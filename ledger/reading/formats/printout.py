@@ -8,6 +8,7 @@ from itertools import chain, groupby, islice
 from ledger.reading import limits
 from ledger.reading.formats.alignment import Columns, Line, Word, phrases
 from ledger.reading.formats.text import Text
+from ledger.reading.formats.wrapped_names import join_names
 from ledger.reading.grid import Grid, frame_of
 from ledger.reading.header import CONVINCING, SEARCHED_ROWS, holds_values, names_an_amount
 from ledger.reading.totals import TOTAL_WORDS
@@ -63,7 +64,17 @@ def grid_of_print(source: Iterable[Line], kind: str) -> Grid | None:
             return [span.title for span in columns.spans]
         return columns.cells(line) if is_data[position] else _loose_cells(line, columns)
 
-    return Grid(frame_of(map(cells, range(len(lines)))), kind)
+    rows = list(map(cells, range(len(lines))))
+    bodies: dict[Heading, dict[int, list[str]]] = {heading: {} for heading in layouts}
+    for position, heading in enumerate(under):
+        if heading in bodies and position not in headers and position not in upper_lines:
+            bodies[heading][position] = rows[position]
+    run_on = [
+        position + 1
+        for heading, body in bodies.items()
+        for position in join_names(body, lines, [p for p in body if is_data[p]], layouts[heading])
+    ]
+    return Grid(frame_of(rows), kind, run_on=frozenset(run_on))
 
 
 def _texts(line: Sequence[Word]) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import python_calamine as calamine
 
 from ledger.reading import limits
+from ledger.reading.formats.padding import Padded, column_number, padded_cells
 from ledger.reading.grid import Grid, frame_of
 from ledger.reading.report import ReadError
 
@@ -54,17 +55,28 @@ def _read_modern(path: Path, kind: str) -> list[Grid]:
     with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
         for about in book.sheets_metadata:
             if about.typ == calamine.SheetTypeEnum.WorkSheet:
-                frame = frame_of(_rows(book.get_sheet_by_name(about.name)))
+                frame = frame_of(
+                    _rows(book.get_sheet_by_name(about.name), padded_cells(path, kind, about.name))
+                )
                 hidden = about.visible != calamine.SheetVisibleEnum.Visible
                 grids.append(Grid(frame, kind, about.name, hidden))
     return grids
 
 
-def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
-    if sheet.start is not None:
-        margin = [""] * sheet.start[1]
-        for row in sheet.iter_rows():
-            yield margin + [cell_text(value) for value in row]
+def _rows(sheet: calamine.CalamineSheet, padded: Padded) -> Iterator[list[str]]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    due = next(padded, None)
+    for number, row in enumerate(sheet.iter_rows()):
+        texts = margin + [cell_text(value) for value in row]
+        while due and due[0] <= number:
+            down, across, mask = due
+            is_whole = down == number and across < len(texts) and texts[across].isdecimal()
+            if is_whole and not isinstance(row[across - len(margin)], str):
+                texts[across] = mask.show(texts[across])
+            due = next(padded, None)
+        yield texts
 
 
 def _checked_kind(path: Path) -> str:
@@ -88,7 +100,7 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
         while piece := sheet.read(2**22):
             if cells := _FILLED_CELL.findall(piece):
                 letters = max({letters for letters, _ in cells}, key=lambda text: (len(text), text))
-                columns = max(columns, sum((code - 64) * 26**n for n, code in enumerate(reversed(letters))))
+                columns = max(columns, column_number(letters))
                 rows = max(rows, int(cells[-1][1]))
                 _check_sheet(rows, columns)
 

@@ -173,3 +173,62 @@ def test_cells_and_headers_that_wrap_in_a_pdf_are_joined(read):
     reading = read(pdf([lines]))
     assert values(reading, "payee") == ["Finch Glass and Glazing Ltd", "Alder Paper", "Elm Joinery", "Oak"]
     assert (reading.columns["paid_on"], reading.columns["reference"]) == ("Check Date", "Invoice Number")
+
+
+def with_lines_below(form, *payees):
+    """A register in which each payee is some lines of text, all as far apart as its rows."""
+    places, lines = (0, 12, 40, 50), [("Date", "Supplier", "Invoice", "Amount")]
+    for number, (first, *rest) in enumerate(payees):
+        lines += [("2025-03-14", first, f"A{number}", "100.00"), *(("", text, "", "") for text in rest)]
+    if form == "pdf":
+        return pdf([[[(40 + 4.2 * x, t) for x, t in zip(places, line, strict=True) if t] for line in lines]])
+    return "\n".join("{:<12}{:<28}{:<10}{}".format(*line) for line in lines).encode()
+
+
+@pytest.mark.parametrize("form", ["text", "pdf"])
+def test_a_name_that_wraps_is_read_whole(read, form):
+    payees = [
+        ["Coldharbour Security", "Systems"],
+        ["Elm"],
+        ["The Pennyfield Garden", "Supplies and Landscaping", "Company"],
+        ["Tolliver and Ashby-", "Wright"],
+        ["Oak Joinery"],
+        ["Westerly Water Treatment", "  Works Ltd"],
+    ]
+    reading = read(with_lines_below(form, *payees))
+    assert values(reading, "row", "payee") == [
+        (2, "Coldharbour Security Systems"),
+        (4, "Elm"),
+        (5, "The Pennyfield Garden Supplies and Landscaping Company"),
+        (8, "Tolliver and Ashby-Wright"),
+        (10, "Oak Joinery"),
+        (11, "Westerly Water Treatment Works Ltd"),
+    ]
+    assert skipped(reading) == dict.fromkeys([3, 6, 7, 9, 12], "rest of the name above")
+    assert not reading.in_doubt
+
+
+def test_a_name_that_is_cut_in_the_middle_of_a_word_is_mended(read):
+    reading = read(with_lines_below("text", ["Coldharbour Security Syste", "ms Ltd"], ["Elm"], ["Oak"]))
+    assert values(reading, "payee")[0] == "Coldharbour Security Systems Ltd"
+
+
+@pytest.mark.parametrize("form", ["text", "pdf"])
+@pytest.mark.parametrize(
+    ("payees", "first"),
+    [
+        ([["Coldharbour Security Co", "12 Mill Lane"], ["Elm"], ["Oak"]], "Coldharbour Security Co"),
+        (
+            [["Coldharbour Security Co", "Alarms"], ["Elm", "Doors"], ["Oak", "Sheds"]],
+            "Coldharbour Security Co",
+        ),
+        ([["Finch Glass", "Panes"], ["Elm"], ["Oak", "End of report"]], "Finch Glass"),
+        (
+            [["Finch Glass and", "Glazing", "Alderby"], ["Elm", "PO Box 7"], ["Oak", "Elder"]],
+            "Finch Glass and Glazing",
+        ),
+    ],
+    ids=["address", "details", "room to spare", "name then address"],
+)
+def test_other_lines_below_a_name_are_no_part_of_it(read, form, payees, first):
+    assert values(read(with_lines_below(form, *payees)), "payee") == [first, "Elm", "Oak"]
