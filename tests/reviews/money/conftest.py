@@ -1,6 +1,7 @@
 import email
 import email.policy
 import socket
+from contextlib import contextmanager
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -55,11 +56,19 @@ class Inbox:
 
 @pytest.fixture
 def inbox(settings):
+    with mail_server(settings) as inbox:
+        yield inbox
+
+
+@contextmanager
+def mail_server(settings, **options):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     inbox = Inbox()
-    server = Controller(inbox, hostname="127.0.0.1", port=port, server_hostname="localhost", ready_timeout=60)
+    server = Controller(
+        inbox, hostname="127.0.0.1", port=port, server_hostname="localhost", ready_timeout=60, **options
+    )
     server.start()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS = "127.0.0.1", port, False
