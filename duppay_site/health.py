@@ -14,7 +14,7 @@ def alive(request: HttpRequest) -> JsonResponse:
 
 @require_safe
 def ready(request: HttpRequest) -> JsonResponse:
-    """503 unless the database answers and a worker has checked in lately."""
+    """503 unless the database answers and a worker that the broker can reach has checked in lately."""
     try:
         database, workers = True, liveness.workers_alive()
     except DatabaseError:

@@ -153,6 +153,11 @@ CELERY_TASK_DEFAULT_QUEUE = env.text("DUPPAY_QUEUE", "duppay")
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+# A worker says nothing to the broker during a run. RabbitMQ would drop it for missing heartbeats, and
+# closes its channel if the run outlasts `consumer_timeout`, after which the worker must connect again.
+CELERY_BROKER_HEARTBEAT = 0
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 # A run whose worker has been silent for this long is taken to be interrupted.
 RUN_SILENCE_SECONDS = env.number("DUPPAY_RUN_SILENCE_SECONDS", 30)
 SHARD_ROWS = env.number("DUPPAY_SHARD_ROWS", 500_000)

@@ -15,7 +15,7 @@ from reviews.services import digests, liveness, rules, worker
 logger = logging.getLogger(__name__)
 
 # What each worker does every few seconds, beside its tasks. Each is safe on many workers at once.
-CHORES = [liveness.check_in, worker.sweep, rules.lapse_expired, digests.send_due]
+CHORES = [worker.sweep, rules.lapse_expired, digests.send_due]
 
 
 @shared_task(name="reviews.work")
@@ -31,13 +31,17 @@ def help_with(run_id: int) -> None:
 
 
 @worker_ready.connect
-def start_chores(**_: Any) -> None:
-    threading.Thread(target=_do_chores, name="chores", daemon=True).start()
+def start_chores(sender: Any, **_: Any) -> None:
+    threading.Thread(target=_do_chores, args=[sender], name="chores", daemon=True).start()
 
 
-def _do_chores() -> None:
+def _do_chores(consumer: Any) -> None:
+    def check_in() -> None:
+        if consumer.connection:  # a worker that has lost the broker can be given no work
+            liveness.check_in()
+
     while True:
-        for chore in CHORES:
+        for chore in (check_in, *CHORES):
             try:
                 chore()
             except Exception as error:  # the database may be away; the next round tries again

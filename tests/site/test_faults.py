@@ -8,6 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.live import Installation, wait_for
@@ -163,5 +164,7 @@ def test_work_committed_while_the_broker_is_away_is_done_when_it_returns(alone):
 
     customer.upload()
     assert customer.rows("state", "reviews_run") == [("queued",)]
+    wait_for(lambda: httpx.get(f"{alone.url}/readyz").status_code == 503, "the check to fail")
     with redis_on(port, alone.folder):
         customer.assert_whole_exactly_once()
+        wait_for(lambda: httpx.get(f"{alone.url}/readyz").status_code == 200, "the check to pass")
