@@ -10,13 +10,14 @@ from typing import Any
 
 import polars as pl
 
+from ledger import lengths
 from ledger.models import Layout, Register
 from ledger.money import decimal_string
 from ledger.reading import ReadError, Reading, ReadOptions, read_register
 from ledger.reading.arguments import doubts
 
 # Choices that hold for every file of a layout. A typed count or total belongs to one file.
-REMEMBERED = ("columns", "date_order", "decimal_mark", "payments_are")
+REMEMBERED = ("columns", "date_order", "decimal_mark", "payments_are", "currency")
 FIRST_ROWS = 8
 HIDDEN_ACCOUNT = "(not stored)"
 
@@ -30,7 +31,9 @@ def read(register: Register, *, keep_cells: bool = False, as_previewed: bool = F
     with _local_copy(register) as path:
 
         def read_with(options: ReadOptions) -> Reading:
-            return read_register(path, options, name=register.name, keep_cells=keep_cells)
+            reading = read_register(path, options, name=register.name, keep_cells=keep_cells)
+            lengths.check_register(reading)
+            return reading
 
         if as_previewed:
             return read_with(chosen)
