@@ -8,22 +8,62 @@ from typing import Any
 import polars as pl
 from django.db import connection, connections, models
 
+# SQLite spends less on one statement of many rows than on many of one, and older builds take 999 values.
+_VALUES_PER_STATEMENT = 999
 
-def insert_rows(model: type[models.Model], rows: pl.DataFrame) -> None:
-    """`rows` has database column names. Columns that it lacks take their database defaults."""
-    if connection.vendor != "postgresql":
-        plain = rows.with_columns(pl.col(pl.Date).cast(pl.String), pl.col(pl.Boolean).cast(pl.Int8))
-        _insert(model, rows.columns, zip(*(column.to_list() for column in plain), strict=True))
-        return
-    text = io.BytesIO()
-    rows.write_csv(text, include_header=False, quote_style="non_numeric")
-    statement = f"COPY {_target(model, rows.columns)} FROM STDIN (FORMAT csv)"
-    with (
-        connection.cursor() as cursor,
-        connection.wrap_database_errors,
-        cursor.cursor.copy(statement) as copy,
-    ):
-        copy.write(text.getbuffer())
+
+class Batch:
+    """Rows made ready for one table. Making it touches no database, so another thread can do that.
+
+    `rows` has database column names. Columns that it lacks take their database defaults.
+    """
+
+    def __init__(self, model: type[models.Model], rows: pl.DataFrame) -> None:
+        if connection.vendor == "postgresql":
+            self._target, self._csv = _target(model, rows.columns), io.BytesIO()
+            rows.write_csv(self._csv, include_header=False, quote_style="non_numeric")
+        else:
+            self._statements = _statements(model, rows)
+
+    def insert(self) -> None:
+        with connection.cursor() as cursor, connection.wrap_database_errors:
+            if connection.vendor == "postgresql":
+                with cursor.cursor.copy(f"COPY {self._target} FROM STDIN (FORMAT csv)") as copy:
+                    copy.write(self._csv.getbuffer())
+            else:
+                for statement, values in self._statements:
+                    connection.connection.executemany(statement, values)
+
+
+def _statements(model: type[models.Model], rows: pl.DataFrame) -> list[tuple[str, list[list[Any]]]]:
+    """A value that every row has is bound once for each statement."""
+    if rows.is_empty():
+        return []
+    rows = rows.with_columns(pl.col(pl.Date).cast(pl.String), pl.col(pl.Boolean).cast(pl.Int8))
+    fixed = [column for column in rows[:, 1:] if column.eq_missing(column.head(1)).all()]
+    varying = rows.drop(column.name for column in fixed)
+    values: list[Any] = [None] * (varying.width * rows.height)
+    for place, column in enumerate(varying):
+        values[place :: varying.width] = column.to_list()
+    marks = ", ".join([*(f"?{number + 1}" for number in range(len(fixed))), *"?" * varying.width])
+    # OR FAIL spares a journal for each statement. The transaction is rolled back whole in any case.
+    start = f"INSERT OR FAIL INTO {_target(model, [*(c.name for c in fixed), *varying.columns])} VALUES "
+    shared = [column[0] for column in fixed]
+    step = (_VALUES_PER_STATEMENT - len(fixed)) // varying.width * varying.width
+    *full, last = (shared + values[at : at + step] for at in range(0, len(values), step))
+    return [
+        (start + ", ".join([f"({marks})"] * ((len(some[0]) - len(fixed)) // varying.width)), some)
+        for some in (full, [last])
+        if some
+    ]
+
+
+def refresh_statistics(*tables: type[models.Model]) -> None:
+    """After many new rows. Until PostgreSQL gets round to it, it plans as if the table were still small."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in tables)
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
 
 
 def insert_instances(instances: Sequence[models.Model]) -> None:

@@ -51,7 +51,7 @@ def match_listed(new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     `fingerprint`, `occurrence`, and `standing`, which is "live", "withdrawn", or "closed" for a payment
     that no row may list again.
     """
-    nth = pl.col("fingerprint").cum_count().over("fingerprint").cast(pl.Int64)
+    nth = _nth(new["fingerprint"])
     if known.is_empty():
         return new.with_columns(id=pl.lit(None, pl.Int64), occurrence=nth)
     alike = known.join(new.select("fingerprint"), on="fingerprint", how="semi")
@@ -60,7 +60,7 @@ def match_listed(new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     return (
         new.with_columns(nth=nth)
         .join(
-            listable.select("fingerprint", "id", "occurrence", nth=nth),
+            listable.select("fingerprint", "id", "occurrence", nth=_nth(listable["fingerprint"])),
             on=["fingerprint", "nth"],
             how="left",
             maintain_order="left",
@@ -73,6 +73,13 @@ def match_listed(new: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
         )
         .drop("nth", "last")
     )
+
+
+def _nth(fingerprints: pl.Series) -> pl.Series:
+    """1 for the first of each, 2 for the second and so on. Most are single, and need no counting."""
+    repeats = fingerprints.hash().is_duplicated().arg_true()
+    counts = fingerprints.gather(repeats).to_frame("key").select(pl.col("key").cum_count().over("key"))
+    return pl.ones(len(fingerprints), pl.Int64, eager=True).scatter(repeats, counts["key"].cast(pl.Int64))
 
 
 def _listable(new: pl.DataFrame, alike: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:

@@ -385,6 +385,12 @@ class Migration(migrations.Migration):
                 ("fingerprint", models.CharField(max_length=40)),
                 ("occurrence", models.PositiveIntegerField(default=1)),
                 ("proposed", models.BooleanField(default=False)),
+                (
+                    "shelf",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Rises by one with each SHELF_ROWS stored."
+                    ),
+                ),
                 ("document", models.TextField(blank=True, db_default="", default="")),
                 ("line_number", models.TextField(blank=True, db_default="", default="")),
                 ("paid_on", models.DateField(null=True)),
@@ -507,6 +513,15 @@ class Migration(migrations.Migration):
                 ("code", models.TextField(blank=True)),
                 ("name", models.TextField(blank=True)),
                 (
+                    "other_names",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        default="",
+                        help_text="Those that it was also paid under, one on each line.",
+                    ),
+                ),
+                (
                     "supplier",
                     models.TextField(
                         help_text="The key of the record that stands for all those linked to it."
@@ -581,11 +596,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="payment",
-            index=models.Index(fields=["organisation", "folded_reference"], name="payment_by_reference"),
+            index=models.Index(fields=["organisation", "shelf", "folded_reference"], name="payment_by_reference"),
         ),
         migrations.AddIndex(
             model_name="payment",
-            index=models.Index(fields=["organisation", "amount"], name="payment_by_amount"),
+            index=models.Index(fields=["organisation", "shelf", "amount"], name="payment_by_amount"),
         ),
         migrations.AddConstraint(
             model_name="payment",

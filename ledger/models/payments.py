@@ -6,6 +6,7 @@ from ledger.models.people import Organisation
 from ledger.models.registers import Register
 
 CELL_SEPARATOR = "\x1f"
+SHELF_ROWS = 50_000
 
 
 class Vendor(models.Model):
@@ -54,6 +55,12 @@ class PaymentQuerySet(models.QuerySet["Payment"]):
         )
         return self.filter(models.Q(register__state=Register.State.IMPORTED) | models.Exists(relisted))
 
+    def indexed(self, organisation: Organisation | int) -> "PaymentQuerySet":
+        """The organisation's payments, in such a way that an index can find an amount or a reference."""
+        ours = Payment.objects.filter(organisation=organisation)
+        last = ours.aggregate(last=models.Max("shelf"))["last"] or 0
+        return self.filter(organisation=organisation, shelf__in=range(last + 1))
+
     def listed_by(self, register: Register) -> "PaymentQuerySet":
         relisted = Relisting.objects.filter(register=register).values("payment")
         return self.filter(models.Q(pk__range=register.id_range) | models.Q(pk__in=relisted))
@@ -84,6 +91,7 @@ class Payment(models.Model):
     fingerprint = models.CharField(max_length=40)
     occurrence = models.PositiveIntegerField(default=1)
     proposed = models.BooleanField(default=False)
+    shelf = models.PositiveIntegerField(default=0, help_text="Rises by one with each SHELF_ROWS stored.")
 
     document = _optional_text()
     line_number = _optional_text()
@@ -116,9 +124,10 @@ class Payment(models.Model):
                 fields=["vendor", "paid_on", "fingerprint", "occurrence"], name="one_payment_per_identity"
             )
         ]
+        # An import adds only to the last shelf, so it rewrites few pages however large these indexes are.
         indexes = [
-            models.Index(fields=["organisation", "folded_reference"], name="payment_by_reference"),
-            models.Index(fields=["organisation", "amount"], name="payment_by_amount"),
+            models.Index(fields=["organisation", "shelf", "folded_reference"], name="payment_by_reference"),
+            models.Index(fields=["organisation", "shelf", "amount"], name="payment_by_amount"),
         ]
 
     def __str__(self) -> str:

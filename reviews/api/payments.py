@@ -51,11 +51,14 @@ class PaymentFilter(filters.FilterSet):
         return payments.filter(Q(vendor__in=vendors.filter(Vendor.name_has(text))) | on_pooled)
 
     def on_reference(self, payments: PaymentQuerySet, name: str, text: str) -> PaymentQuerySet:
-        return payments.filter(organisation=self.request.auth.organisation, folded_reference=fold(text))
+        return self._by_index(payments, Q(folded_reference=fold(text)))
 
     def of_amount(self, payments: PaymentQuerySet, name: str, amount: Decimal) -> PaymentQuerySet:
-        ours = Payment.objects.filter(organisation=self.request.auth.organisation)
-        return payments.filter(pk__in=ours.filter(amount_is("amount", "exact", amount)).values("pk"))
+        return self._by_index(payments, amount_is("amount", "exact", amount))
+
+    def _by_index(self, payments: PaymentQuerySet, condition: Q) -> PaymentQuerySet:
+        found = Payment.objects.indexed(self.request.auth.organisation).filter(condition)
+        return payments.filter(pk__in=found.values("pk"))
 
 
 class PaymentView(MemberView):

@@ -5,20 +5,27 @@ import polars as pl
 
 from ledger.frame import vendor_record
 from ledger.references import folded
-from reviews.detection.keys import is_repeated, key_of
+from reviews.detection.keys import key_if_known, key_of, look_up, repeated
 
 RULES_WINDOW_DAYS = 35
 
 
 def _payments(ledger: pl.DataFrame) -> pl.DataFrame:
     """Positive payments whose vendor record was paid their amount more than once."""
-    rows = ledger.filter(pl.col("amount") > 0).select(
-        "id", "reference", vendor_record(),
-        day=pl.coalesce("paid_on", "invoice_date").cast(pl.Int64),
-        charge=key_of(vendor_record(), "currency", "amount"),
-    ).drop_nulls("record")  # fmt: skip
-    rows = rows.filter(is_repeated(rows["charge"])).with_columns(ref=folded(pl.col("reference")))
-    return rows.with_columns(key=pl.when(pl.col("ref").is_not_null()).then(key_of("charge", "ref")))
+    parties = ledger.select(party=key_of("vendor", "payee")).to_series()
+    firsts = parties.arg_unique()
+    records = ledger.select("vendor", "payee")[firsts].select(key_if_known(vendor_record())).to_series()
+    rows = ledger.select("id", "reference", "currency", "amount", day=pl.coalesce("paid_on", "invoice_date"))
+    rows = rows.with_columns(record=look_up(parties, parties.gather(firsts), records))
+    paid = (pl.col("amount") > 0) & pl.col("record").is_not_null()
+    rows = rows.select(
+        "id",
+        "reference",
+        pl.col("day").cast(pl.Int64),
+        charge=pl.when(paid).then(key_of("record", "currency", "amount")),
+    )
+    rows = repeated(rows, "charge")
+    return rows.drop("reference").with_columns(key=key_if_known(folded(pl.lit(rows["reference"])), "charge"))
 
 
 def _windows(payments: pl.DataFrame, group: str, days: int | None) -> tuple[pl.Series, np.ndarray]:
@@ -51,8 +58,13 @@ def rules_pairs(ledger: pl.DataFrame) -> pl.DataFrame:
 def count_baselines(ledger: pl.DataFrame) -> dict[str, int]:
     """How many pairs `key` and `rules` raise, without listing them."""
     payments = _payments(ledger)
+    on_one_key = repeated(payments, "key")
     key, close, both = (
-        int(_windows(payments, group, days)[1].sum())
-        for group, days in (("key", None), ("charge", RULES_WINDOW_DAYS), ("key", RULES_WINDOW_DAYS))
+        int(_windows(rows, group, days)[1].sum())
+        for rows, group, days in (
+            (on_one_key, "key", None),
+            (payments, "charge", RULES_WINDOW_DAYS),
+            (on_one_key, "key", RULES_WINDOW_DAYS),
+        )
     )
     return {"key": key, "rules": key + close - both}

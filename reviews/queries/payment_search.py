@@ -20,10 +20,12 @@ def search(organisation: Organisation, asked: dict[str, Any]) -> tuple[list[int]
     if by_payee:
         theirs, more = _paid_to(organisation, asked["payee"], asked["supplier"])
         payments = payments.filter(theirs)
+    if (asked["reference"] and not by_payee) or asked["amount"] is not None:
+        payments = payments.indexed(organisation)
     if asked["reference"]:
-        payments = payments.filter(_on_reference(organisation, fold(asked["reference"]), anywhere=by_payee))
+        payments = payments.filter(_on_reference(fold(asked["reference"]), anywhere=by_payee))
     if asked["amount"] is not None:
-        payments = payments.filter(_for_amount(organisation, asked))
+        payments = payments.filter(_for_amount(asked))
     if asked["register"]:
         payments = payments.listed_by(asked["register"])
     if asked["document"]:
@@ -59,20 +61,19 @@ def _ids(records: QuerySet[Vendor]) -> list[int]:
     return list(records.values_list("pk", flat=True)[: _MOST_RECORDS + 1])
 
 
-def _on_reference(organisation: Organisation, folded: str, anywhere: bool) -> Q:
+def _on_reference(folded: str, anywhere: bool) -> Q:
     if anywhere:
         return Q(folded_reference__contains=folded)
     # The range lets the index find what starts so, which LIKE alone does not.
-    starts = Q(folded_reference__range=(folded, folded + "Z" * 30), folded_reference__startswith=folded)
-    return Q(organisation=organisation) & starts
+    return Q(folded_reference__range=(folded, folded + "Z" * 30), folded_reference__startswith=folded)
 
 
-def _for_amount(organisation: Organisation, asked: dict[str, Any]) -> Q:
+def _for_amount(asked: dict[str, Any]) -> Q:
     """The payment, or a credit of the same size."""
     amount = abs(asked["amount"])
     sizes = {int(amount.scaleb(places)) for places in (0, 2, 3)}
     exactly = amount_is("amount", "exact", amount) | amount_is("amount", "exact", -amount)
-    return Q(organisation=organisation, amount__in=[*sizes, *(-size for size in sizes)]) & exactly
+    return Q(amount__in=[*sizes, *(-size for size in sizes)]) & exactly
 
 
 def imported_registers(organisation: Organisation) -> QuerySet[Register]:

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from ledger.frame import vendor_record
-from reviews.detection.baselines import count_baselines, key_pairs, rules_pairs
+from reviews.detection.baselines import key_pairs, rules_pairs
 from reviews.detection.results import Detection
 from reviews.models import Pair
 from reviews.services.publishing import Changes
@@ -16,12 +16,16 @@ _COMPARED = ("id", "payee", "vendor", "reference", "paid_on", "invoice_date", "c
 
 def compare_with_baselines(
     ledger: pl.DataFrame,
+    flagged: Mapping[str, int],
     found: Detection,
     stored: Sequence[Pair],
     changes: Changes,
     paid_selves: Mapping[int, int],
 ) -> dict[str, Any]:
-    """`found` counts among the pairs that are confirmed, or likely and undecided, once this run is stored."""
+    """`flagged` is from `count_baselines`.
+
+    The result's `found` counts among the pairs that are confirmed, or likely and undecided, once this run is stored.
+    """
     ours = _confirmed_or_likely(stored, changes)
     sides = pl.DataFrame(
         [
@@ -41,7 +45,6 @@ def compare_with_baselines(
     )
     apart = apart.cast({"payee": pl.String})
     present = [ours[number] for number in set(lines["pair"])]
-    flagged = count_baselines(ledger)
     return {
         "pairs": len(present),
         "engine": {

@@ -1,12 +1,15 @@
 """The run that looks for duplicates: in the whole ledger, or around one register's payments."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
 from django.db.models import Q
 
 from ledger.models import Register
+from ledger.pace import collector_paused
 from reviews.detection import ENGINE_VERSION, detect_touching
+from reviews.detection.baselines import count_baselines
 from reviews.detection.results import Detection, Options
 from reviews.models import Pair
 from reviews.services import audit, findings, publishing, shards, stored_ledger
@@ -20,10 +23,10 @@ from reviews.services.retiring import reasons_to_retire
 from reviews.services.vendor_names import follow_renames
 
 
+@collector_paused()
 def detect_run(attempt: Attempt) -> None:
     attempt.progress("Loading payments", 5)
     ledger = stored_ledger.live_ledger(attempt.organisation)
-    follow_renames(attempt, ledger)
     options = stored_ledger.detection_options(attempt.organisation)
     attempt.progress("Comparing payments", 20)
     if attempt.run.register:
@@ -34,12 +37,15 @@ def detect_run(attempt: Attempt) -> None:
 
 def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options) -> None:
     organisation = attempt.organisation
+    follow_renames(attempt, ledger)
     found, workers = shards.detect_on_all_workers(attempt, ledger, options)
     attempt.progress("Updating the queue", 75)
-    stored = list(Pair.objects.of(organisation))
-    payments = payments_by_id(
-        _sides(found.pairs, found.set_aside, found.self_corrected) + answered_sides(stored)
-    )
+    with ThreadPoolExecutor(1) as aside:
+        flagged = aside.submit(count_baselines, ledger)
+        stored = list(Pair.objects.of(organisation))
+        payments = payments_by_id(
+            _sides(found.pairs, found.set_aside, found.self_corrected) + answered_sides(stored)
+        )
     links = findings.supplier_links(found)
     for vendor in {payment.vendor for payment in payments.values()}:
         vendor.supplier, vendor.pooled = links.get(vendor.key, (vendor.supplier, vendor.pooled))
@@ -47,7 +53,7 @@ def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options)
     changes = _stage_pairs(attempt, found, stored, payments, paid_selves)
     findings.stage(attempt, found, payments)
     retire = reasons_to_retire(changes.unfound, ledger, found, options, paid_selves)
-    baselines = compare_with_baselines(ledger, found, stored, changes, paid_selves)
+    baselines = compare_with_baselines(ledger, flagged.result(), found, stored, changes, paid_selves)
     with attempt.writing():
         counts = publishing.publish(attempt, changes, retire)
         findings.publish(attempt, links)

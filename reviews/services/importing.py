@@ -1,5 +1,6 @@
 """The runs that read a register and import it, all or nothing."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.utils import timezone
@@ -48,8 +49,10 @@ def import_run(attempt: Attempt) -> None:
     if reading is None or (reading.in_doubt and not arguments["confirmed"]):
         _end_at_preview(attempt, register)
         return
-    register.report["listed_twice"] = count_listed_twice(reading.payments)
-    staging.stage(attempt, register, reading)
+    with ThreadPoolExecutor(1) as aside:
+        listed_twice = aside.submit(count_listed_twice, reading.payments)
+        staging.stage(attempt, register, reading)
+        register.report["listed_twice"] = listed_twice.result()
     with attempt.writing():  # the one step that makes the staged payments live
         register.state, register.imported_at = State.IMPORTED, timezone.now()
         register_reports.remember_layout(register)

@@ -1,18 +1,21 @@
 """Writes a register's payments in short batches. They stay invisible until the register is imported."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet, Sum
 
 from ledger.bank_accounts import hash_accounts
-from ledger.bulk import insert_rows
+from ledger.bulk import Batch
 from ledger.frame import PAYMENT_SCHEMA, vendor_record
 from ledger.models import Payment, Register, Relisting, Vendor
-from ledger.models.payments import CELL_SEPARATOR
+from ledger.models.payments import CELL_SEPARATOR, SHELF_ROWS
 from ledger.overlap import fingerprints, match_listed
+from ledger.pace import one_ahead
 from ledger.reading import Reading
 from ledger.references import folded
+from reviews.detection.keys import look_up, order_by, with_day
 from reviews.models import RunClosure
 from reviews.services import stored_ledger
 from reviews.services.attempts import Attempt
@@ -26,37 +29,43 @@ def stage(attempt: Attempt, register: Register, reading: Reading) -> None:
     """Store what is new in `reading`. Sets the register's counts and snapshot, but does not save it."""
     clear_unfinished(attempt)
     attempt.progress("Comparing with earlier registers", 20)
-    rows = hash_accounts(reading.payments, attempt.organisation).with_columns(
-        fingerprints(reading.payments, proposed=register.is_proposed),
-        vendor_record().fill_null(NO_RECORD),
-        cells=_joined_cells(reading),
-        register=pl.lit(register.pk, pl.Int64),
-        proposed=register.is_proposed,
+    with ThreadPoolExecutor(1) as aside:
+        digests = aside.submit(fingerprints, reading.payments, proposed=register.is_proposed)
+        rows = hash_accounts(reading.payments, attempt.organisation).with_columns(
+            vendor_record().fill_null(NO_RECORD),
+            register=pl.lit(register.pk, pl.Int64),
+            proposed=register.is_proposed,
+        )
+        places, known = _places(rows), _known_payments(register)
+        rows = match_listed(rows.with_columns(digests.result()), known)
+    rows = rows.with_columns(
+        stored=pl.col("id").is_not_null(), id=pl.col("id").fill_null(places + register.id_range[0])
     )
-    known = _known_payments(register)
-    rows = match_listed(rows, known).with_columns(
-        stored=pl.col("id").is_not_null(),
-        id=pl.col("id").fill_null(_places(rows) + register.id_range[0]),
-    )
-    new = rows.filter(~pl.col("stored")).sort("id")
-    _insert_payments(
-        attempt, new.join(_vendor_ids(attempt, register, new), on="record", maintain_order="left")
-    )
-    for batch in (
-        rows.filter("stored").select("row", payment_id="id", register_id="register").iter_slices(BATCH_ROWS)
-    ):
-        with attempt.writing():
-            insert_rows(Relisting, batch)
+    new = rows.filter(~pl.col("stored"))
+    _insert_payments(attempt, new, _vendor_ids(attempt, register, new), _joined_cells(reading))
+    relisted = rows.filter("stored").select("row", payment_id="id", register_id="register")
+    _insert(attempt, Relisting, relisted)
     stored_ledger.save_snapshot(register, rows)
     already_live = rows.join(known.filter(standing="live"), on="id", how="semi").height
     register.payment_count, register.added_count = rows.height, rows.height - already_live
 
 
-def _places(rows: pl.DataFrame) -> pl.Expr:
-    """A large register is stored by vendor, so that each batch rewrites only a few pages of each index."""
+def _places(rows: pl.DataFrame) -> pl.Series:
+    """A large register is stored by vendor, so that each batch rewrites only a few pages of its index."""
+    places = pl.int_range(rows.height, eager=True)
     if rows.height <= BATCH_ROWS:
-        return pl.int_range(pl.len())
-    return pl.arg_sort_by("record", "paid_on", "row").arg_sort().cast(pl.Int64)
+        return places
+    record = rows["record"].cast(pl.Enum(rows["record"].unique().sort())).to_physical()
+    day = pl.col("paid_on").cast(pl.Int32).fill_null(0)
+    keys = rows.select(key=with_day(pl.lit(record), day), place=places)
+    return places.clone().scatter(order_by(keys, pl.col("key"), "place"), places)
+
+
+def _insert(attempt: Attempt, model: type[Model], rows: pl.DataFrame) -> None:
+    for some in rows.iter_slices(BATCH_ROWS):
+        batch = Batch(model, some)
+        with attempt.writing():
+            batch.insert()
 
 
 def clear_unfinished(attempt: Attempt) -> None:
@@ -110,7 +119,8 @@ def _vendor_ids(attempt: Attempt, register: Register, rows: pl.DataFrame) -> pl.
         return pl.DataFrame(list(vendors), schema={"record": pl.String, "vendor_id": pl.Int64}, orient="row")
 
     records = rows.group_by("record", maintain_order=True).agg(pl.col("vendor", "payee").drop_nulls().last())
-    missing = records.join(stored(), on="record", how="anti").select(
+    known = stored()
+    missing = records.join(known, on="record", how="anti").select(
         key="record",
         code=pl.col("vendor").fill_null(""),
         name=pl.col("payee").fill_null(""),
@@ -120,27 +130,33 @@ def _vendor_ids(attempt: Attempt, register: Register, rows: pl.DataFrame) -> pl.
         pooled=False,
         **dict.fromkeys(["tax_id", "address", "bank_account"], pl.lit("")),
     )
-    for batch in missing.iter_slices(BATCH_ROWS):
-        with attempt.writing():
-            insert_rows(Vendor, batch)
-    return stored()
+    _insert(attempt, Vendor, missing)
+    return stored() if missing.height else known
 
 
-def _insert_payments(attempt: Attempt, rows: pl.DataFrame) -> None:
+def _insert_payments(attempt: Attempt, rows: pl.DataFrame, vendors: pl.DataFrame, cells: pl.Expr) -> None:
+    """While the database takes one batch, the next is made ready."""
     filled = [name for name in PAYMENT_SCHEMA if name != "vendor" and rows[name].null_count() < rows.height]
-    for index, batch in enumerate(rows.iter_slices(BATCH_ROWS)):
-        attempt.progress("Storing payments", 25 + 70 * index * BATCH_ROWS // rows.height)
-        values = batch.select(
-            "id",
-            "cells",
-            "fingerprint",
-            "occurrence",
-            "proposed",
-            "vendor_id",
-            *filled,
-            folded_reference=folded(pl.col("reference")),
+    imported = attempt.organisation.registers.exclude(imported_at=None)
+    earlier = imported.aggregate(rows=Sum("added_count", default=0))["rows"]
+    order = rows["id"].arg_sort()
+    rows = rows.select(
+        "id", "cells", "fingerprint", "occurrence", "proposed", *filled,
+        vendor_id=look_up(rows["record"], vendors["record"], vendors["vendor_id"]),
+        register_id="register",
+    ).rechunk()  # fmt: skip
+
+    def batch_from(start: int) -> Batch:
+        values = rows[order.slice(start, BATCH_ROWS)].with_columns(
+            cells=cells,
+            folded_reference=folded(pl.col("reference")) if "reference" in filled else pl.lit(""),
             organisation_id=attempt.organisation.pk,
-            register_id="register",
+            shelf=(earlier + start) // SHELF_ROWS,
         )
+        return Batch(Payment, values.with_columns(pl.col(pl.String).fill_null("")))
+
+    starts = range(0, rows.height, BATCH_ROWS)
+    for start, batch in zip(starts, one_ahead(batch_from, starts), strict=True):
+        attempt.progress("Storing payments", 25 + 70 * start // rows.height)
         with attempt.writing():
-            insert_rows(Payment, values.with_columns(pl.col(pl.String).fill_null("")))
+            batch.insert()

@@ -45,7 +45,7 @@ def around(a: Payment, b: Payment) -> list[Line]:
     theirs = Payment.objects.live().filter(vendor__in=list(records.values_list("pk", flat=True)))
     if a.vendor.pooled and b.vendor.pooled:
         theirs = theirs.filter(payee__in={a.payee, b.payee})
-    alike = theirs.filter(organisation=a.organisation_id)
+    alike = theirs.indexed(a.organisation_id)
     searches = [
         *_either_side(theirs, b.paid_on),
         *_either_side(alike.filter(amount__in={a.amount, b.amount, -a.amount, -b.amount}), b.paid_on),

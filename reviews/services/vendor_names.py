@@ -5,6 +5,7 @@ import polars as pl
 from ledger.bulk import update_instances
 from ledger.frame import vendor_record
 from ledger.models import Vendor
+from reviews.detection.suppliers import PARTY
 from reviews.services.attempts import Attempt
 
 BATCH_ROWS = 2_500
@@ -13,8 +14,8 @@ MOST_NAMES = 500  # a pooled record has one for each person, and is searched thr
 
 def follow_renames(attempt: Attempt, ledger: pl.DataFrame) -> None:
     """A record takes the name that it was last paid under, unless a vendor master file names it."""
-    paid_as = _names_by_record(ledger)
     vendors = Vendor.objects.filter(organisation=attempt.organisation).exclude(code="")
+    paid_as = _names_by_record(ledger)
     changed = []
     for pk, key, name, others, register in vendors.values_list(
         "pk", "key", "name", "other_names", "register"
@@ -31,10 +32,10 @@ def follow_renames(attempt: Attempt, ledger: pl.DataFrame) -> None:
 
 def _names_by_record(ledger: pl.DataFrame) -> dict[str, list[str]]:
     """The latest first."""
+    day = pl.coalesce("paid_on", "invoice_date")
+    parties = ledger.select(PARTY, "id", day=day).with_row_index().group_by("party").max()
     names = (
-        ledger.lazy()
-        .group_by("vendor", "payee")
-        .agg(day=pl.coalesce("paid_on", "invoice_date").max(), id=pl.col("id").max())
+        parties.hstack(ledger.select("vendor", "payee")[parties["index"]])
         .drop_nulls(["vendor", "payee"])
         .sort("day", "id", descending=True, nulls_last=True)
         .select(vendor_record(), "payee", upper=pl.col("payee").str.to_uppercase())
@@ -42,4 +43,4 @@ def _names_by_record(ledger: pl.DataFrame) -> dict[str, list[str]]:
         .group_by("record")
         .agg(pl.col("payee").head(MOST_NAMES))
     )
-    return dict(names.collect().rows())
+    return dict(zip(names["record"].to_list(), names["payee"].to_list(), strict=True))

@@ -82,11 +82,13 @@ def _perform(attempt: Attempt) -> None:
             handler(attempt)
     except SupersededError:
         logger.info("Run %s was cancelled or taken over.", attempt.run.pk)
-    except Exception as error:
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Polars is no Exception
         _record_failure(attempt, error)
 
 
-def _record_failure(attempt: Attempt, error: Exception) -> None:
+def _record_failure(attempt: Attempt, error: BaseException) -> None:
     run = attempt.run
     if not isinstance(error, InputError):
         # An exception's own words may quote a payment, so the log gets its kind and place only.
@@ -103,7 +105,7 @@ def _record_failure(attempt: Attempt, error: Exception) -> None:
             _try_later(run, _explain(error))
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: BaseException) -> str:
     full = getattr(error, "errno", None) in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
     if full or any(words in str(error).lower() for words in ("disk is full", "no space left")):
         return "The disk is full. Free some space, then try again."

@@ -53,7 +53,7 @@ def main():
         case "killed on a shard":
             after(shards, "detect_part", die)
         case "connection dropped":
-            after(staging, "insert_rows", drop_connection)
+            after(staging.Batch, "insert", drop_connection)
         case "disk full":
             stored_ledger.tempfile = SimpleNamespace(TemporaryFile=lambda: Path("/dev/full").open("wb"))  # noqa: SIM115
     execute_from_command_line(sys.argv)

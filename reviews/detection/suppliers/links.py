@@ -1,13 +1,12 @@
 """The answer about suppliers, as tables."""
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
 import polars as pl
 
+from ledger.pace import collector_paused
 from ledger.payees import Name, is_withheld, read_names
 from reviews.detection.keys import key_of
 from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
@@ -37,19 +36,7 @@ class SupplierLinks:
         return name_similarity(names_a, names_b, self.rarity)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Linking makes many small objects and no cycles, so searching for cycles only costs time."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def link_suppliers(ledger: pl.DataFrame, options: Options) -> SupplierLinks:
     if "party" not in ledger.columns:
         ledger = ledger.with_columns(PARTY)
