@@ -34,7 +34,7 @@ class Command(DupPayCommand):
         # Solo, because Polars hangs in a forked child, and already uses every core.
         app.Worker(
             pool_cls="solo",
-            concurrency=1,  # or a busy worker would hold a message for each core, which an idle one could take
+            concurrency=1,  # or a busy worker would hold a message for each core, kept from idle ones
             hostname=f"duppay-{os.getpid()}@%h",
             loglevel=settings.LOG_LEVEL,
             quiet=True,

@@ -15,8 +15,8 @@ MOST_LINES = 3  # below the payment's own
 INDENT = 4.5
 FULL = 0.75  # a name that needs this share of the room before the next column may have had to wrap
 _NO_NAME = re.compile(
-    r"(?i)^\d+\w? \S+ \S|^\d+ \w+$|^p\.? ?o\.? box|^(attn|c/o|inv|invoice|ref|page|end of|continued|void(ed)?)\b"
-    r"|:|\d{4}|^[\W_]+$|(?-i:\b[A-Z]{1,2}\d\w? \d[A-Z]{2}$)"
+    r"(?i)^\d+\w? \S|^p\.? ?o\.? box|\d{4}|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}$"  # a street, box or postcode
+    r"|^(attn|c/o|inv|invoice|ref|page|end of|continued|void(ed)?)\b|:|^[\W_]+$"  # a label or a rule
 )
 
 

@@ -66,8 +66,8 @@ def test_an_opendocument_sheet_shows_its_zeros_too(read):
         f'<office:document-content {spaces}><number:number number:min-integer-digits="7"/>'
         f'<office:spreadsheet><table:table table:name="March">'
         f"<table:table-row>{''.join(map(cell, HEADER))}</table:table-row>"
-        f'<table:table-row table:number-rows-repeated="2">{cell("Elm")}{twice}{cell("0.50")}</table:table-row>'
-        "</table:table></office:spreadsheet></office:document-content>"
+        f'<table:table-row table:number-rows-repeated="2">{cell("Elm")}{twice}{cell("0.50")}'
+        "</table:table-row></table:table></office:spreadsheet></office:document-content>"
     )
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     file = zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
