@@ -20,6 +20,9 @@ def usable_settings(**_: Any) -> list[CheckMessage]:
         )
     if settings.SHARD_ROWS < 1 or settings.RUN_SILENCE_SECONDS < 1:
         problems.append("DUPPAY_SHARD_ROWS and DUPPAY_RUN_SILENCE_SECONDS must be 1 or more.")
+    providers: Any = settings.SOCIALACCOUNT_PROVIDERS
+    if settings.OIDC_REQUIRED and not providers["openid_connect"]["APPS"]:
+        problems.append("DUPPAY_OIDC_REQUIRED needs a provider. Set DUPPAY_OIDC_ISSUER and its client too.")
     try:
         storages["default"]
     except InvalidStorageError:

@@ -67,6 +67,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "reviews.accounts.required_sign_on.middleware",
 ]
 
 ROOT_URLCONF = "duppay_site.urls"
@@ -203,6 +204,7 @@ ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "20/m/ip,5/5m/key"}
 # How many proxies add to X-Forwarded-For. Entries before theirs are whatever the visitor sent.
 ALLAUTH_TRUSTED_PROXY_COUNT = env.number("DUPPAY_PROXY_COUNT", 1 if BEHIND_TLS_PROXY else 0)
+MFA_ADAPTER = "reviews.accounts.two_step_keys.EncryptingAdapter"
 MFA_FORMS = {
     "authenticate": "reviews.accounts.forms.CodeForm",
     "activate_totp": "reviews.accounts.forms.FirstCodeForm",
@@ -212,6 +214,7 @@ MFA_TOTP_TOLERANCE = 1  # a phone's clock may be half a minute out
 SOCIALACCOUNT_ADAPTER = "reviews.accounts.single_sign_on.SingleSignOnAdapter"
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": env.openid_providers(), "OAUTH_PKCE_ENABLED": True}}
 SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+OIDC_REQUIRED = env.flag("DUPPAY_OIDC_REQUIRED")
 
 # API
 

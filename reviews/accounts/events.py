@@ -1,4 +1,4 @@
-"""Writes what Django and allauth announce into the chain of sign-ins."""
+"""Acts on what Django and allauth announce, and writes it into the chain of sign-ins."""
 
 from typing import Any
 
@@ -11,6 +11,8 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from ledger.models import User
+from reviews.accounts.required_sign_on import THROUGH_PROVIDER
+from reviews.accounts.two_step_keys import encrypt_plain_keys
 from reviews.services import sign_ins
 
 
@@ -22,6 +24,8 @@ def record(request: HttpRequest, user: User | None, action: str, **data: Any) ->
 def signed_in(request: HttpRequest, user: User, **details: Any) -> None:
     method = "single sign-on" if details.get("sociallogin") else "password"
     record(request, user, "sign_in.succeeded", method=method)
+    request.session[THROUGH_PROVIDER] = bool(details.get("sociallogin"))
+    encrypt_plain_keys(user)
 
 
 @receiver(user_logged_out)
@@ -61,3 +65,4 @@ def recovery_codes_replaced(request: HttpRequest, user: User, **_: Any) -> None:
 @receiver(social.social_account_added)
 def single_sign_on_connected(request: HttpRequest, sociallogin: Any, **_: Any) -> None:
     record(request, sociallogin.user, "account.single_sign_on_connected")
+    request.session[THROUGH_PROVIDER] = True

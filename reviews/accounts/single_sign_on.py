@@ -10,6 +10,7 @@ from allauth.socialaccount import app_settings
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialAccount
 from allauth.socialaccount.providers.openid_connect import views as openid
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
@@ -26,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 def provider() -> dict[str, Any] | None:
-    return next(iter(app_settings.PROVIDERS["openid_connect"]["APPS"]), None)
+    found = next(iter(app_settings.PROVIDERS["openid_connect"]["APPS"]), None)
+    return found and found | {"required": settings.OIDC_REQUIRED}
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
@@ -47,10 +49,14 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
 
     def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> None:
         logger.warning("Single sign-on failed: %s", type(details.get("exception") or "").__name__)
-        _turn_back(request, "Single sign-on was cancelled or failed. Try again, or use your password.")
+        _turn_back(request, f"Single sign-on was cancelled or failed. {_try_again()}")
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
         return reverse("mfa_index")
+
+
+def _try_again() -> str:
+    return "Try again." if settings.OIDC_REQUIRED else "Try again, or use your password."
 
 
 def _turn_back(request: HttpRequest, why: str) -> NoReturn:
@@ -65,9 +71,7 @@ def start(request: HttpRequest, provider_id: str) -> HttpResponse:
         response = openid.login(request, provider_id)
     except (OSError, KeyError) as error:  # no answer, or one that is not a provider's configuration
         logger.warning("The provider at DUPPAY_OIDC_ISSUER gave no usable answer: %r", error)
-        _turn_back(
-            request, "The single sign-on provider could not be reached. Try again, or use your password."
-        )
+        _turn_back(request, f"The single sign-on provider could not be reached. {_try_again()}")
     # The content security policy stops a form from redirecting to another host, so a page goes there.
     return render(request, "accounts/leaving.html", {"destination": response["Location"]})
 
@@ -77,6 +81,8 @@ def start(request: HttpRequest, provider_id: str) -> HttpResponse:
 @reauthentication_required
 def disconnect(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
+    if settings.OIDC_REQUIRED:
+        _turn_back(request, "Single sign-on is required here. To change identity, ask for a reset link.")
     with transaction.atomic():
         if SocialAccount.objects.filter(user=request.user).delete()[0]:
             events.record(request, request.user, "account.single_sign_on_disconnected")

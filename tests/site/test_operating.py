@@ -28,6 +28,15 @@ for model in kept_models(apps):
 for register in Register.objects.order_by("pk"):
     print(hashlib.sha256(register.file.read()).hexdigest() == register.sha256, register.snapshot.size)
 """
+TURN_ON_TWO_STEP = """
+from allauth.mfa.totp.internal.auth import TOTP
+from ledger.models import User
+TOTP.activate(User.objects.first(), "JBSWY3DPEHPK3PXP")
+"""
+TWO_STEP_KEY = """
+from allauth.mfa import adapter, models
+print(adapter.get_adapter().decrypt(models.Authenticator.objects.get().data["secret"]))
+"""
 
 
 @pytest.fixture
@@ -120,13 +129,14 @@ def test_a_bad_setting_is_named_with_its_mend(install):
 def test_a_backup_of_sqlite_restores_whole_on_the_database_under_test(install, tmp_path):
     source, target = install("source", DATABASE_URL=""), install("target")
     source.run("migrate")
-    source.python("from duppay_site import demo; demo.prepare()")
+    source.python(f"from duppay_site import demo; demo.prepare()\n{TURN_ON_TWO_STEP}")
     backup = tmp_path / "backup.zip"
     source.run("backup", backup)
 
     restored = target.run("restore", backup)
     assert target.python(FINGERPRINT) == source.python(FINGERPRINT)
     assert source.run("verify_audit").stdout in restored.stdout
+    assert target.python(TWO_STEP_KEY) == "JBSWY3DPEHPK3PXP"
 
     register = tmp_path / "next.csv"
     register.write_text(register_text(THREE_PAIRS))

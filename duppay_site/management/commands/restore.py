@@ -22,6 +22,7 @@ class Command(DupPayCommand):
         if key_is_overridden(options["file"]):
             self.note(
                 "DUPPAY_SECRET_KEY differs from the backup's key, so the bank accounts in the backup will "
-                f"match none imported later. Set it to the text in {settings.DATA_DIR / SECRET}."
+                "match none imported later, and its two-step codes will be refused. "
+                f"Set it to the text in {settings.DATA_DIR / SECRET}."
             )
         call_command("verify_audit", stdout=self.stdout, stderr=self.stderr)

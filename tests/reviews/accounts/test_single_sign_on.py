@@ -6,12 +6,12 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
-from duppay_site import environment
+from duppay_site import checks, environment
 from ledger.models import User
 from reviews.models import AuditEvent
 from reviews.services import people
 from tests.reviews.accounts.provider import running_provider
-from tests.reviews.accounts.visits import is_signed_in, sign_in, sign_in_events, turn_on_two_step
+from tests.reviews.accounts.visits import code_for, is_signed_in, sign_in, sign_in_events, turn_on_two_step
 from tests.team import PASSWORD
 
 NAME = "reviewer.linden"
@@ -115,3 +115,27 @@ def test_two_step_verification_still_applies(team, provider):
 def test_half_a_configuration_or_a_plain_http_issuer_stops_the_start(provider, use, change, cause):
     with pytest.raises(ImproperlyConfigured, match=cause):
         use(change)
+
+
+def test_where_it_is_required_a_password_serves_only_to_connect(team, provider, settings):
+    earlier = sign_in(NAME)
+    settings.OIDC_REQUIRED = True
+    for refused in (earlier.get(team.url("runs")), sign_in(NAME).post(team.url("suppliers"))):
+        assert (refused.status_code, "Connect your identity" in refused.text) == (403, True)
+
+    owner = connect()
+    assert owner.get(team.url("runs")).status_code == 200
+    assert not is_signed_in(earlier)
+    assert "a password does not sign you in" in sign_in(NAME, follow=True).reply.text
+    assert sign_in_events()[-1][1] == "sign_in.failed"
+
+    assert "required here" in owner.post("/accounts/sso/disconnect/", follow=True).text
+    key, _ = turn_on_two_step(owner)
+    client = through_provider()
+    client.post("/accounts/two-step/", {"code": code_for(key, 1)})
+    assert client.get(team.url("runs")).status_code == 200
+
+
+def test_it_cannot_be_required_without_a_provider(settings):
+    settings.OIDC_REQUIRED = True
+    assert ["needs a provider" in problem.msg for problem in checks.usable_settings()] == [True]
