@@ -11,12 +11,13 @@ from ledger.reading.values.amounts import is_plainly_money
 from ledger.reading.values.dates import is_plainly_date
 from ledger.reading.vocabulary import meanings
 
-MOST_LINES = 3  # below the payment's own
+MOST_LINES = 5  # below the payment's own
 INDENT = 4.5
 FULL = 0.75  # a name that needs this share of the room before the next column may have had to wrap
+_STREET = re.compile(r"(?i)\d+\w? \S|p\.? ?o\.? box")
 _NO_NAME = re.compile(
-    r"(?i)^\d+\w? \S|^p\.? ?o\.? box|\d{4}|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}$"  # a street, box or postcode
-    r"|^(attn|c/o|inv|invoice|ref|page|end of|continued|void(ed)?)\b|:|^[\W_]+$"  # a label or a rule
+    r"(?i)\d{4}|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}$"  # a postcode
+    r"|^(attn|c/o|inv|invoice|ref|page|end of|continued|void(ed)?)\b|:|^[\W_]{2,}$"  # a label or a rule
 )
 
 
@@ -26,6 +27,7 @@ class _Break:
     above: Line
     below: Line
     is_name: bool  # as opposed to an address, a label or a rule
+    is_street: bool
 
     @property
     def needs(self) -> float:
@@ -63,13 +65,14 @@ def join_names(
     if not breaks:
         return
     widest = max(_width(_last_storey(_in_column(lines[p], columns, place))) for p in starts)
-    forced = sum(found[0].is_name and found[0].needs > widest for found in breaks.values())
+    forced = sum(all(one.is_name and one.needs > widest for one in found) for found in breaks.values())
     # Lines below names that had room to spare are addresses or details, so others there may be too.
     has_details = forced * 2 <= len(breaks)
     room = _room(columns, place) if forced < 2 else 0
     for payment, found in breaks.items():
+        street = next((one.position for one in found if one.is_street), 0)
         for one in found:
-            had_to = not has_details and one.needs > max(widest, FULL * room)
+            had_to = (not has_details or one.position < street) and one.needs > max(widest, FULL * room)
             if not (one.is_name and (one.is_plain or had_to)):
                 break
             rest = " ".join(word.text for word in one.below)
@@ -94,7 +97,8 @@ def _breaks(
         fits = below[-1].end <= columns.spans[place].start + _room(columns, place)
         starts_there = line[0] is below[0] or below[0].start - line[line.index(below[0]) - 1].end > SPACE
         is_name = fits and starts_there and not _NO_NAME.search(text) and total_label(text) != "plain"
-        found.append(_Break(position, above, below, is_name))
+        is_street = bool(_STREET.match(text))
+        found.append(_Break(position, above, below, is_name and not is_street, is_street))
         above = below
     return found
 

@@ -227,8 +227,16 @@ def test_a_name_that_is_cut_in_the_middle_of_a_word_is_mended(read):
             [["Finch Glass and", "Glazing", "Alderby"], ["Elm", "PO Box 7"], ["Oak", "Elder"]],
             "Finch Glass and Glazing",
         ),
+        (
+            [
+                ["Coldharbour Security", "Systems", "12 Mill Lane"],
+                ["Elm", "PO Box 7"],
+                ["Oak", "High Street"],
+            ],
+            "Coldharbour Security Systems",
+        ),
     ],
-    ids=["address", "details", "room to spare", "name then address"],
+    ids=["address", "details", "room to spare", "name then town", "name then street"],
 )
 def test_other_lines_below_a_name_are_no_part_of_it(read, form, payees, first):
     assert values(read(with_lines_below(form, *payees)), "payee") == [first, "Elm", "Oak"]
