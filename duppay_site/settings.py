@@ -158,7 +158,6 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 # closes its channel if the run outlasts `consumer_timeout`, after which the worker must connect again.
 CELERY_BROKER_HEARTBEAT = 0
 CELERY_BROKER_CHANNEL_ERROR_RETRY = True
-CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 # A run whose worker has been silent for this long is taken to be interrupted.
 RUN_SILENCE_SECONDS = env.number("DUPPAY_RUN_SILENCE_SECONDS", 30)
 SHARD_ROWS = env.number("DUPPAY_SHARD_ROWS", 500_000)

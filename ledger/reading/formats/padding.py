@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -57,13 +58,12 @@ def padded_cells(path: Path, kind: str, sheet: str) -> Padded:
     if kind == "xls":
         yield from _in_xls(path, sheet)
         return
-    with zipfile.ZipFile(path) as archive:
+    # Formats that cannot be made out are no reason to refuse the values.
+    with zipfile.ZipFile(path) as archive, suppress(ElementTree.ParseError, KeyError, ValueError):
         yield from (_in_ods if kind == "ods" else _in_xlsx)(archive, sheet)
 
 
 def _in_xlsx(archive: zipfile.ZipFile, sheet: str) -> Padded:
-    if "xl/styles.xml" not in archive.namelist():
-        return
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     formats = {
         entry.get("numFmtId"): Mask.of(entry.get("formatCode", ""))
@@ -144,7 +144,7 @@ def _padded_in_ods_row(row: ElementTree.Element) -> Iterator[tuple[int, Mask]]:
     column = 0
     for cell in row:
         first, column = column, column + int(_attribute(cell, "number-columns-repeated") or 1)
-        shown = cell.findtext("{*}p", "")
+        shown = cell.findtext("{*}p", "") if _attribute(cell, "value") else ""
         if re.fullmatch(r"0[-/ \d]*\d", shown) and (mask := Mask.of(re.sub(r"\d", "0", shown))):
             yield from ((across, mask) for across in range(first, column))
 
