@@ -28,6 +28,8 @@ def _csv_text(cell: Cell) -> str:
     if cell is None:
         return ""
     if isinstance(cell, str):
+        if cell[:1].isalnum():
+            return cell
         risky = cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(_FORMULA_STARTS)
         return f"'{cell}" if risky else cell
     if isinstance(cell, datetime):

@@ -1,6 +1,7 @@
 """Ways to spend less time waiting in long jobs."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -32,3 +33,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if running:
             gc.enable()
+
+
+@contextmanager
+def quick_turns() -> Iterator[None]:
+    """A thread that is back from Polars or NumPy otherwise waits 5 ms each time for one that is in Python."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_low
@@ -50,13 +51,11 @@ class Cells:
 def typed_cells(
     table: Table, columns: list[Column], chosen: Chosen, options: ReadOptions, findings: Findings
 ) -> Cells:
-    texts = [field for field in chosen if field not in (*MONEY_FIELDS, *DATE_FIELDS)]
-    cleaned = {field: clean_text(field, chosen[field].series.name, chosen[field].values) for field in texts}
-    frame = table.body.select("row", **cleaned).with_columns(map(or_null, texts))
-    if "payee" in chosen:
-        frame = frame.with_columns(tidy_names(frame["payee"]))
-    amounts, mark = _amounts(columns, chosen, options, findings)
-    frame = frame.hstack([*amounts.get_columns(), *_dates(columns, chosen, options, findings)])
+    with ThreadPoolExecutor(1) as aside:
+        texts = aside.submit(_texts, table, chosen)
+        amounts, mark = _amounts(columns, chosen, options, findings)
+        dates = _dates(columns, chosen, options, findings)
+    frame = texts.result().hstack([*amounts.get_columns(), *dates])
     identity = [field for field in DATE_FIELDS if field in chosen]
     identity = identity or [field for field in ("document", "reference") if field in chosen]
     frame = frame.with_columns(
@@ -64,6 +63,13 @@ def typed_cells(
         is_identified=any_filled(identity),
     )
     return Cells(table, columns, chosen, frame, identity, mark)
+
+
+def _texts(table: Table, chosen: Chosen) -> pl.DataFrame:
+    texts = [field for field in chosen if field not in (*MONEY_FIELDS, *DATE_FIELDS)]
+    cleaned = {field: clean_text(field, chosen[field].series.name, chosen[field].values) for field in texts}
+    frame = table.body.select("row", **cleaned).with_columns(map(or_null, texts))
+    return frame.with_columns(tidy_names(frame["payee"])) if "payee" in chosen else frame
 
 
 def any_filled(fields: Sequence[str]) -> pl.Expr:

@@ -10,6 +10,7 @@ from threading import Lock
 import polars as pl
 
 from ledger.errors import InputError
+from ledger.pace import quick_turns
 from reviews.detection import candidates, exposure, verdicts
 from reviews.detection.books import Books, open_books
 from reviews.detection.catalogue import EVIDENCE, REASONS, VETOES
@@ -50,6 +51,7 @@ def detect(ledger: pl.DataFrame, options: Options = NO_OPTIONS) -> Detection:
     return combine(survey, in_threads(detect_part, parts))
 
 
+@quick_turns()
 def in_threads(work: Callable[[Part], Findings], parts: Iterator[Part]) -> list[Findings]:
     """Each thread takes the next part as soon as it is free."""
     taking, numbered = Lock(), enumerate(parts)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import polars as pl
 
 from reviews.detection.keys import among, key_of, repeated
-from reviews.detection.listings import PAYMENT, RUN, second_listings, voided_by_another_listing
+from reviews.detection.listings import RUN, second_listings, voided_by_another_listing
 
 # Earliest first. Ties go by content before id, so that the order of the rows changes nothing.
 PAYMENT_ORDER = [
@@ -34,7 +34,7 @@ def with_invoices(lines: pl.DataFrame, without: Collection[str]) -> pl.DataFrame
 
     `invoice` is the line that stands for the invoice, and null for a void payment or a second listing.
     """
-    lines = lines.with_row_index("line").with_columns(payment=PAYMENT, listing="line")
+    lines = lines.with_row_index("line").with_columns(listing="line")
     if lines["void"].any():
         lines = lines.with_columns(pl.col("void") | among("line", voided_by_another_listing(lines)))
     if "listed_twice" not in without:

@@ -43,11 +43,47 @@ def repeated(frame: pl.DataFrame, key: str) -> pl.DataFrame:
 
 def tally(keys: pl.Series) -> pl.Series:
     """How often each key occurs. A null key counts as once."""
-    ordered = np.sort(keys.drop_nulls().to_numpy())
-    edges = np.diff(np.r_[False, ordered[1:] == ordered[:-1], False])
-    starts, ends = np.flatnonzero(edges).reshape(-1, 2).T
-    sizes = pl.Series(ends - starts + 1, dtype=pl.Int32)
-    return look_up(keys, pl.Series(ordered[starts], dtype=keys.dtype), sizes).fill_null(1).alias("")
+    known = keys.is_not_null().to_numpy()
+    groups = groups_of(keys.drop_nulls())
+    counts = np.ones(len(keys), np.int32)
+    counts[known] = np.bincount(groups)[groups]
+    return pl.Series(counts)
+
+
+def groups_of(keys: pl.Series) -> np.ndarray:
+    """A number from 0 for each key, the same for equal keys. None is null."""
+    values = keys.to_numpy().astype(np.uint64, copy=False)
+    order, _ = _rough_order(values)
+    ordered = values[order]
+    if (ordered[1:] < ordered[:-1]).any():
+        order = order[np.argsort(ordered, kind="stable")]
+        ordered = values[order]
+    groups = np.zeros(len(values), np.int64)
+    groups[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
+    return groups
+
+
+def distinct_within(groups: np.ndarray, keys: pl.Series) -> np.ndarray:
+    """For each row, how many different keys its group has. The groups are from `groups_of`."""
+    bits = np.uint64(len(groups).bit_length())
+    packed = groups.astype(np.uint64) << (np.uint64(64) - bits) | keys.hash().to_numpy() >> bits
+    packed.sort()
+    firsts = packed[np.r_[True, packed[1:] != packed[:-1]][: len(packed)]]
+    return np.bincount((firsts >> (np.uint64(64) - bits)).astype(np.int64)).astype(np.int32)[groups]
+
+
+def _rough_order(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions in order of the keys' first bits, and those bits in that order.
+
+    Numbers sort far quicker than positions do, so each key's last bits make way for its position.
+    """
+    bits = len(keys).bit_length()
+    spare = 64 - int(keys.max(initial=0)).bit_length()
+    packed = keys >> np.uint64(max(bits - spare, 0))
+    packed <<= np.uint64(bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    return (packed & np.uint64(2**bits - 1)).view(np.int64), packed >> np.uint64(bits)
 
 
 def sorted_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> pl.DataFrame:
@@ -57,16 +93,8 @@ def sorted_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> pl.Dat
 
 def order_by(frame: pl.DataFrame, key: pl.Expr, *ties: str | pl.Expr) -> np.ndarray:
     """The positions of the rows in that order. The key is unsigned, and never null."""
-    # Numbers sort far quicker than positions do, so each key's last bits make way for its position.
-    keys = frame.select(key.cast(pl.UInt64)).to_series().to_numpy()
-    bits = frame.height.bit_length()
-    spare = 64 - int(keys.max(initial=0)).bit_length()
-    packed = keys >> np.uint64(max(bits - spare, 0)) << np.uint64(bits)
-    packed |= np.arange(frame.height, dtype=np.uint64)
-    packed.sort()
-    order = (packed & np.uint64(2**bits - 1)).astype(np.uint32)
-    packed >>= np.uint64(bits)
-    equal = packed[1:] == packed[:-1]
+    order, rough = _rough_order(frame.select(key.cast(pl.UInt64)).to_series().to_numpy())
+    equal = rough[1:] == rough[:-1]
     tied = np.flatnonzero(np.r_[equal, False] | np.r_[False, equal])
     if len(tied):
         among_ties = frame[order[tied]].select(pl.arg_sort_by(key, *ties)).to_series()

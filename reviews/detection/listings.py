@@ -8,7 +8,7 @@ from reviews.detection.keys import among, key_of, look_up, repeated
 
 # Leading zeros are ignored throughout, because a spreadsheet drops them when an export passes through it.
 DOCUMENT = pl.col("document").str.strip_chars_start("0").replace("", None)
-PAYMENT = key_of("account", "doc", pl.col("ref").str.strip_chars_start("0"), pl.col("amount").abs())
+_PAYMENT = key_of("account", "doc", pl.col("ref").str.strip_chars_start("0"), pl.col("amount").abs())
 # A proposed row asks for money to leave, so it never merely lists a paid row, or another run's, again.
 RUN = pl.when("proposed").then("register").otherwise(-1)
 
@@ -16,6 +16,7 @@ RUN = pl.when("proposed").then("register").otherwise(-1)
 def voided_by_another_listing(lines: pl.DataFrame) -> pl.Series:
     """A void mark reaches the same payment's other listings, and one earlier listing if it is dated later."""
     columns = ["line", "payment", "register", "doc", "day", "void"]
+    lines = lines.with_columns(payment=_PAYMENT)
     voids = lines.select(columns).filter("void")
     live = lines.select(columns).filter(~pl.col("void"), among("payment", voids["payment"]))
     marks = voids.group_by("payment", "day").agg(marked_in=pl.col("register").max())
@@ -38,8 +39,8 @@ def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
     """Rows that repeat a payment's document, day, supplier, reference, amount and cost centre."""
     keyed = pl.col("doc").is_not_null() & ~pl.col("void")
     key = pl.when(keyed).then(key_of("account", "doc", "day", "amount", RUN))
-    rows = lines.select("line", "id", "register", "payment", "ref", "cost_centre", "line_number", key=key)
-    rows = repeated(rows, "key")
+    columns = ["line", "id", "register", "account", "doc", "ref", "amount", "cost_centre", "line_number"]
+    rows = repeated(lines.select(*columns, key=key), "key").with_columns(payment=_PAYMENT)
     if rows.is_empty():
         return rows.select("line", to="line")
     rows = rows.sort(-pl.col("ref").str.len_bytes().cast(pl.Int32), "id", nulls_last=True)
@@ -67,4 +68,4 @@ def count_listed_twice(payments: pl.DataFrame) -> int:
         day=pl.coalesce("paid_on", "invoice_date"),
         void=pl.col("status").eq_missing(VOID),
     )
-    return second_listings(lines.with_columns(payment=PAYMENT)).filter(pl.col("line") != pl.col("to")).height
+    return second_listings(lines).filter(pl.col("line") != pl.col("to")).height

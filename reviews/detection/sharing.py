@@ -1,8 +1,9 @@
 """What different suppliers have in common: references, and names that may be one."""
 
+import numpy as np
 import polars as pl
 
-from reviews.detection.keys import among, key_of, look_up, repeated, spread, tally
+from reviews.detection.keys import among, distinct_within, groups_of, key_of, repeated, tally
 from reviews.detection.results import Options
 from reviews.detection.suppliers import NEAR, SupplierLinks
 
@@ -16,31 +17,25 @@ def with_shared_references(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.Data
 
     `reused` holds the lines whose column of that name is true.
     """
-
-    def first(*columns: str) -> pl.Expr:
-        return pl.when(key_of("ref_hash", *columns).is_first_distinct()).then("ref_hash")
-
-    uses = reused.select(
-        "ref_hash", user=first("account"), visit=first("account", "day"), charge=key_of("ref_hash", "amount")
-    )
-    # The first row with a reference is the first of its supplier and of its day, so both counts reach it.
-    counts = uses.select("ref_hash", users=tally(uses["user"]), visits=tally(uses["visit"]))
-    counts = counts.filter(pl.col("users") > 1).unique("ref_hash", keep="first")
-    users, visits = (
-        look_up(uses["ref_hash"], counts["ref_hash"], counts[name]).fill_null(1)
-        for name in ("users", "visits")
-    )
+    on_reference = groups_of(reused["ref_hash"])
+    keys = reused.select(visit=key_of("account", "day"), charge=key_of("ref_hash", "amount"))
+    users = pl.Series(distinct_within(on_reference, reused["account"]))
+    visits = pl.Series(distinct_within(on_reference, keys["visit"]))
     # Where a supplier has several rows on the reference, it may be their total that matches.
-    summed = (tally(uses["ref_hash"]) > users) & (users <= _FEW_SUPPLIERS)
-    charge_rows = tally(uses["charge"])
+    summed = (pl.Series(np.bincount(on_reference)[on_reference]) > users) & (users <= _FEW_SUPPLIERS)
+    charge_rows = tally(keys["charge"])
     marks = {
         "ref_users": users,
         "ref_is_code": (users > _FEW_SUPPLIERS) & (visits >= _CODE_DAYS * users),
         "charge_rows": charge_rows,
         "shared": (users > 1) & ((charge_rows > 1) | summed),
     }
-    return spread(lines, lines["reused"].arg_true(), pl.DataFrame(marks)).with_columns(
-        pl.col("ref_users", "charge_rows").fill_null(1), pl.col("ref_is_code", "shared").fill_null(False)
+    at = lines["reused"].arg_true()
+    return lines.with_columns(
+        pl.repeat(False if mark.dtype == pl.Boolean else 1, lines.height, dtype=mark.dtype, eager=True)
+        .scatter(at, mark)
+        .alias(name)
+        for name, mark in marks.items()
     )
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from ledger import references
 from ledger.frame import VOID
+from ledger.pace import quick_turns
 from reviews.detection.incidents import released_twice
 from reviews.detection.keys import is_repeated, key_if_known, key_of, look_up, repeated, tally
 from reviews.detection.listings import DOCUMENT
@@ -38,6 +39,7 @@ class Survey(Parcel):
     notes: list[str]
 
 
+@quick_turns()
 def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.DataFrame]:
     """The survey, and the ledger's rows coded for comparison ("lines")."""
     ledger = ledger.with_columns(PARTY)
@@ -47,21 +49,30 @@ def survey_ledger(ledger: pl.DataFrame, options: Options) -> tuple[Survey, pl.Da
     parties = _coded_parties(links)
     lines = _with_parties(coding.result(), parties)
     reused = lines.select(_SURVEYED).filter(lines["reused"])
-    found = [one for one in _registers_of_lines(lines, reused) if one not in options.lists_lines]
-    levels = {**dict.fromkeys(found, True), **options.lists_lines}
-    likeness = likeness_of(links, parties, options)
-    unreferenced = lines.select(_SURVEYED).filter(pl.col("ref_hash").is_null())
-    repeats = pl.concat([reused, unreferenced]).with_columns(lists_lines=_lists_lines(levels))
+    with ThreadPoolExecutor(1) as aside:
+        shape = aside.submit(_levels_and_incidents, lines, reused, options)
+        likeness = likeness_of(links, parties, options)
+        lines = with_shared_amounts(with_shared_references(lines, reused), near_links(likeness))
+    levels, incidents = shape.result()
     survey = Survey(
         suppliers=links.suppliers,
         look_alikes=links.look_alikes,
         likeness=likeness,
-        incidents=released_twice(repeats, lines["day"]),
+        incidents=incidents,
         without=sorted(options.without),
-        notes=_notes(len(found)),
+        notes=_notes(len(levels) - len(options.lists_lines)),
     )
-    lines = with_shared_amounts(with_shared_references(lines, reused), near_links(likeness))
     return survey, lines.with_columns(lists_lines=_lists_lines(levels)).drop("reused")
+
+
+def _levels_and_incidents(
+    lines: pl.DataFrame, reused: pl.DataFrame, options: Options
+) -> tuple[dict[int, bool], pl.DataFrame]:
+    """Which registers list lines, and which payment runs were released twice."""
+    levels = {**dict.fromkeys(_registers_of_lines(lines, reused), True), **options.lists_lines}
+    unreferenced = lines.select(_SURVEYED).filter(pl.col("ref_hash").is_null())
+    repeats = pl.concat([reused, unreferenced]).with_columns(lists_lines=_lists_lines(levels))
+    return levels, released_twice(repeats, lines["day"])
 
 
 def _coded_lines(ledger: pl.DataFrame, options: Options) -> pl.DataFrame:

@@ -24,7 +24,8 @@ def compare_with_baselines(
 ) -> dict[str, Any]:
     """`flagged` is from `count_baselines`.
 
-    The result's `found` counts among the pairs that are confirmed, or likely and undecided, once this run is stored.
+    The result's `found` counts among the pairs that are confirmed, or likely and undecided, once this
+    run is stored.
     """
     ours = _confirmed_or_likely(stored, changes)
     sides = pl.DataFrame(

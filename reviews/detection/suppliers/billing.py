@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from reviews.detection.keys import among
+from reviews.detection.keys import among, key_of, repeated
 
 # In minor units. Any two suppliers can each bill a round sum, or a small one.
 _ROUND = 500
@@ -20,18 +20,19 @@ def billed_alike(
     if not pairs:
         return set()
     rows = _odd_payments(ledger, parties, sides)
-    found = pl.concat([*(_one_invoice(rows, field) for field in _FIELDS), _mostly_repeated(rows)])
+    shared = repeated(rows.with_columns(charge=key_of("currency", "amount")), "charge").lazy()
+    found = pl.concat([*(_one_invoice(shared, field) for field in _FIELDS), _mostly_repeated(rows.lazy())])
     billed = set(found.collect().iter_rows())
     return {pair for pair in pairs if pair in billed or pair[::-1] in billed}
 
 
-def _odd_payments(ledger: pl.DataFrame, parties: pl.DataFrame, sides: Mapping[str, int]) -> pl.LazyFrame:
+def _odd_payments(ledger: pl.DataFrame, parties: pl.DataFrame, sides: Mapping[str, int]) -> pl.DataFrame:
     wanted = parties.join(
         pl.DataFrame({"identity": list(sides), "side": list(sides.values())}), on="identity"
     )
     rows = ledger.select("party", "currency", "amount", *_FIELDS).filter(among("party", wanted["party"]))
     rows = rows.filter(pl.col("amount") >= _SMALL, pl.col("amount") % _ROUND != 0)
-    return rows.join(wanted.select("party", "side"), on="party").drop("party").lazy()
+    return rows.join(wanted.select("party", "side"), on="party").drop("party")
 
 
 def _one_invoice(rows: pl.LazyFrame, field: str) -> pl.LazyFrame:

@@ -1,5 +1,6 @@
 """The few pairs of names that are worth comparing, found without looking at every pair."""
 
+from concurrent.futures import ThreadPoolExecutor
 from zlib import crc32
 
 import numpy as np
@@ -27,7 +28,8 @@ def candidate_pairs(names: pl.DataFrame) -> Indices:
     if names.height < 2:
         return np.empty((0, 2), dtype=np.int64)
     searches = (_one_slip_apart, _sharing_a_rare_word, _sharing_an_outline, _completions)
-    found = np.concatenate([search(names) for search in searches])
+    with ThreadPoolExecutor(2) as threads:
+        found = np.concatenate(list(threads.map(lambda search: search(names), searches)))
     codes = np.unique(found.min(axis=1) * names.height + found.max(axis=1))
     pairs = np.column_stack(np.divmod(codes, names.height))
     return pairs[pairs[:, 0] != pairs[:, 1]]

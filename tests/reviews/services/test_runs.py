@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from polars.exceptions import PanicException
 
 from ledger.errors import ConflictError
 from ledger.models import Payment
@@ -71,9 +72,12 @@ def test_a_cancelled_import_publishes_nothing_and_can_be_tried_again(team, monke
         runs.retry(team.manager, run.pk)
 
 
-def test_an_unexpected_error_fails_the_run_and_keeps_payment_data_out_of_the_log(team, monkeypatch, caplog):
+@pytest.mark.parametrize("kind", [ValueError, PanicException])
+def test_an_unexpected_error_fails_the_run_and_keeps_payment_data_out_of_the_log(
+    team, monkeypatch, caplog, kind
+):
     def fail(attempt):
-        raise ValueError(stored_ledger.live_ledger(attempt.organisation)["payee"][0])
+        raise kind(stored_ledger.live_ledger(attempt.organisation)["payee"][0])
 
     monkeypatch.setattr(detecting, "detect_run", fail)
     team.upload(register_text(THREE_PAIRS))
@@ -81,6 +85,6 @@ def test_an_unexpected_error_fails_the_run_and_keeps_payment_data_out_of_the_log
 
     run = team.organisation.runs.get(kind="detect")
     assert (run.state, run.attempts) == ("failed", worker.MOST_ATTEMPTS)
-    assert "ValueError" in run.error
-    assert "ValueError" in caplog.text
+    assert kind.__name__ in run.error
+    assert kind.__name__ in caplog.text
     assert "Finch" not in caplog.text + run.error
