@@ -1,5 +1,6 @@
 """The `duppay` command."""
 
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -60,6 +61,7 @@ def main() -> None:
     elif arguments[0] in FILE_COMMANDS:
         settings.configure(USE_I18N=False)
         load_command_class(FILE_COMMANDS[arguments[0]], arguments[0]).run_from_argv(sys.argv)
+        gc.freeze()  # spares a search for cycles on the way out
     else:
         _run_with_django()
 

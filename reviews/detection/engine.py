@@ -69,7 +69,10 @@ def in_threads(work: Callable[[Part], Findings], parts: Iterator[Part]) -> list[
 
 
 def part_count(rows: int) -> int:
-    return max(1, -(-rows // ROWS_PER_PART))
+    """The same number for each thread, unless there is too little to share."""
+    if rows <= ROWS_PER_PART // 4:
+        return 1
+    return _THREADS * max(1, round(rows / ROWS_PER_PART / _THREADS))
 
 
 def split(ledger: pl.DataFrame, options: Options, count: int) -> tuple[Survey, Iterator[Part]]:

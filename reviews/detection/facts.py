@@ -138,7 +138,8 @@ def _with_likeness(facts: pl.DataFrame, likeness: pl.DataFrame) -> pl.DataFrame:
 def _with_edits(facts: pl.DataFrame) -> pl.DataFrame:
     columns = [f"{name}_{side}" for side in "ab" for name in ("ref", "reference", "dated", "day")]
     unlike = rows_where(facts, differ("ref") & col("same_amount"), *columns)
-    edits = [edit_between(Reference(*row[:4]), Reference(*row[4:8])) for row in unlike.iter_rows()]
+    a, b = (map(Reference._make, unlike[:, start : start + 4].iter_rows()) for start in (0, 4))
+    edits = list(map(edit_between, a, b))
     schema = {"edit": pl.String, "head": pl.Int32, "tail": pl.Int32, "depth": pl.Int32}
     return spread(facts, unlike["at"], pl.DataFrame(edits, schema=schema, orient="row"))
 

@@ -130,6 +130,8 @@ def spread(frame: pl.DataFrame, rows: pl.Series, values: pl.DataFrame) -> pl.Dat
     """Add columns that are known for some rows, and null for the rest."""
     if values.is_empty():
         return frame.hstack(values.clear(frame.height))
+    if not any(kind.is_nested() or kind == pl.String for kind in values.dtypes):
+        return frame.hstack([column.clear(frame.height).scatter(rows, column) for column in values])
     position = (
         rows.clear(frame.height).cast(pl.UInt32).scatter(rows, np.arange(values.height, dtype=np.uint32))
     )

@@ -32,22 +32,25 @@ def with_rhythm(payments: pl.DataFrame, group: str) -> pl.DataFrame:
     payments = payments.with_columns(
         gap=pl.when(pl.col(group) == pl.col(group).shift()).then(pl.col("day").diff())
     )
-    payments = payments.with_columns(next_gap=gap.shift(-1), beat=period_of(gap))
-    groups = payments.group_by(group).agg(
+    payments = payments.with_columns(next_gap=gap.shift(-1), beat=period_of(gap), run=pl.col(group).rle_id())
+    payments = payments.with_columns(pl.col("run").set_sorted())
+    groups = payments.group_by("run", maintain_order=True).agg(
         period=pl.col("beat").quantile(0.5, "higher").cast(pl.Int32), gaps=gap.count(), span=gap.sum()
     )
-    payments = payments.join(groups, on=group, maintain_order="left")
-    on_beat = (pl.col("beat") == period).sum().over(group)
-    steady = (on_beat >= 2) & (on_beat >= _STEADY_SHARE * pl.col("gaps"))
+    payments = payments.hstack(groups.drop("run")[payments["run"]])
+    payments = payments.with_columns(
+        on_beat=(pl.col("beat") == period).sum().over("run"), beat_around=period_of(gap + next_gap)
+    )
+    steady = (pl.col("on_beat") >= 2) & (pl.col("on_beat") >= _STEADY_SHARE * pl.col("gaps"))
     too_many = pl.col("gaps") - pl.col("span") / period
     squeezed_in = (
         pl.when(next_gap.is_null())
         .then(gap < 0.6 * period)
-        .otherwise((period_of(gap + next_gap) == period) & (gap < 0.85 * period))
+        .otherwise((pl.col("beat_around") == period) & (gap < 0.85 * period))
     )
     extra = steady & squeezed_in & too_many.is_between(0.35, 1.5 + pl.col("gaps") / 8)
     return payments.with_columns(period=pl.when(steady).then(period), extra=extra.fill_null(False)).drop(
-        "beat", "gaps", "span"
+        "beat", "beat_around", "on_beat", "run", "gaps", "span"
     )
 
 

@@ -1,5 +1,6 @@
 """How one amount could have been keyed, or billed, as another."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -63,7 +64,8 @@ def _rate(low: int, high: int) -> tuple[str, int] | None:
         (_LATE_FEE_RATES, low, "a late fee of {}%", 30),
         (_LOCAL_TAX_RATES, low, "tax at {}%", 600),
     ):
-        rate = min(rates, key=lambda rate: abs(gap * _WHOLE - base * rate))
+        above = bisect_left(rates, gap * _WHOLE / base)
+        rate = min(rates[max(above - 1, 0) : above + 1], key=lambda rate: abs(gap * _WHOLE - base * rate))
         if abs(gap * _WHOLE - base * rate) <= _WHOLE:
             return "differ by " + what.format(f"{rate / 100:g}"), ways
     return None
