@@ -2,18 +2,26 @@
 
 import io
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
 
 import polars as pl
 from django.db import connection, connections, models
+
+from ledger.pace import quick_turns
+
+Instance = TypeVar("Instance", bound=models.Model)
 
 # SQLite spends less on one statement of many rows than on many of one, and older builds take 999 values.
 _VALUES_PER_STATEMENT = 999
 
 
 class Batch:
-    """Rows made ready for one table. Making it touches no database, so another thread can do that.
+    """Rows made ready for one table. Making it touches no database, so it need not hold up other writers.
 
     `rows` has database column names. Columns that it lacks take their database defaults.
     """
@@ -58,12 +66,47 @@ def _statements(model: type[models.Model], rows: pl.DataFrame) -> list[tuple[str
     ]
 
 
+def two_at_a_time(store: Callable[[int, AbstractContextManager[Any]], None], batches: Sequence[int]) -> None:
+    """Call `store(batch, turn)`, which makes its rows ready and then writes them within `turn`.
+
+    PostgreSQL takes two writers at once. On SQLite one is made ready while the other is written.
+    """
+    if len(batches) < 2 or connection.in_atomic_block:  # another connection could not see that transaction
+        for batch in batches:
+            store(batch, nullcontext())
+        return
+    turn: AbstractContextManager[Any] = nullcontext() if connection.vendor == "postgresql" else Lock()
+
+    def store_and_close(batch: int) -> None:
+        with closing(connection):
+            store(batch, turn)
+
+    with quick_turns(), ThreadPoolExecutor(2) as threads:
+        list(threads.map(store_and_close, batches))
+
+
 def refresh_statistics(*tables: type[models.Model]) -> None:
     """After many new rows. Until PostgreSQL gets round to it, it plans as if the table were still small."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in tables)
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
+
+
+def instance(model: type[Instance], **values: Any) -> Instance:
+    """Like `model(**values)` in a third of the time, since Django is far quicker with values in order.
+
+    Relations are given by id, and a default that is a list or a time must be given too.
+    """
+    defaults = _defaults(model)
+    if not values.keys() <= defaults.keys():
+        raise TypeError(f"{model.__name__} has no column {min(values.keys() - defaults.keys())}.")
+    return model(*(defaults | values).values())
+
+
+@cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    return {field.attname: field.get_default() for field in model._meta.concrete_fields}
 
 
 def insert_instances(instances: Sequence[models.Model]) -> None:
@@ -95,11 +138,14 @@ def _database_values(
     columns = []
     for field in fields:
         if isinstance(field, models.DateField):  # and DateTimeField, which may stamp itself
-            columns.append([field.get_db_prep_save(field.pre_save(i, True), database) for i in instances])
+            stamp = (field.auto_now or field.auto_now_add) and field.pre_save(instances[0], True)
+            values = [stamp or getattr(i, field.attname) for i in instances]
+            prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
+            columns.append([prepared[value] for value in values])
         elif isinstance(field, models.JSONField):
             columns.append([json.dumps(getattr(i, field.attname)) for i in instances])
         else:
-            columns.append([getattr(i, field.attname) for i in instances])
+            columns.append([i.__dict__[field.attname] for i in instances])
     return list(zip(*columns, strict=True))
 
 

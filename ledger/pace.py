@@ -2,25 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
-
-
-def one_ahead(make: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
-    """Like `map`, but another thread makes the next result while the caller uses this one."""
-    with ThreadPoolExecutor(1) as aside:
-        ready = None
-        for item in items:
-            ready, due = aside.submit(make, item), ready
-            if due:
-                yield due.result()
-        if ready:
-            yield ready.result()
 
 
 @contextmanager

@@ -26,6 +26,8 @@ def _letters_and_digits(texts: pl.Expr) -> pl.Expr:
 
 def fold(reference: str) -> str:
     """The same for one reference; empty where nothing is left."""
+    if reference.isascii() and reference.isalnum():
+        return reference.upper()
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", reference).upper()))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import Storage
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Sum
 from django.db.models.functions import Length
 from django.utils.deconstruct import deconstructible
@@ -14,6 +14,7 @@ from django.utils.deconstruct import deconstructible
 from ledger.models import FileChunk
 
 CHUNK_BYTES = 4 << 20
+_TABLE = FileChunk._meta.db_table
 
 
 @deconstructible
@@ -22,7 +23,7 @@ class DatabaseStorage(Storage):
         with transaction.atomic():
             offset = 0
             for chunk in _chunks(content):
-                FileChunk.objects.create(name=name, offset=offset, content=chunk)
+                _write_chunk(name, offset, chunk)
                 offset += len(chunk)
         return name
 
@@ -32,7 +33,7 @@ class DatabaseStorage(Storage):
             raise FileNotFoundError(name)
         copy = tempfile.SpooledTemporaryFile(CHUNK_BYTES)  # noqa: SIM115 - the caller closes it
         for chunk in chunks:
-            copy.write(FileChunk.objects.get(pk=chunk).content)
+            copy.write(_read_chunk(chunk))
         copy.seek(0)
         return File(copy, name)
 
@@ -52,3 +53,32 @@ def _chunks(content: "File[Any]") -> Iterator[bytes]:
     yield content.read(CHUNK_BYTES)
     while chunk := content.read(CHUNK_BYTES):
         yield chunk
+
+
+def _write_chunk(name: str, offset: int, content: bytes) -> None:
+    if connection.vendor == "postgresql":
+        _in_binary(
+            f'INSERT INTO {_TABLE} (name, "offset", content) VALUES (%s, %s, %b) RETURNING id',
+            name,
+            offset,
+            content,
+        )
+    else:
+        FileChunk.objects.create(name=name, offset=offset, content=content)
+
+
+def _read_chunk(pk: int) -> Any:
+    if connection.vendor == "postgresql":
+        return _in_binary(f"SELECT content FROM {_TABLE} WHERE id = %s", pk)
+    return FileChunk.objects.get(pk=pk).content
+
+
+def _in_binary(statement: str, *values: object) -> Any:
+    """Django sends bytes as hexadecimal text, which takes longer than storing them."""
+    import psycopg
+
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        row = cursor.execute(statement, values, binary=True).fetchone()
+    if row is None:
+        raise FileNotFoundError("A stored file was deleted while it was being read.")
+    return row[0]

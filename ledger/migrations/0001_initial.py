@@ -596,7 +596,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="payment",
-            index=models.Index(fields=["organisation", "shelf", "folded_reference"], name="payment_by_reference"),
+            index=models.Index(
+                fields=["organisation", "shelf", "folded_reference"], name="payment_by_reference"
+            ),
         ),
         migrations.AddIndex(
             model_name="payment",

@@ -197,5 +197,5 @@ def _with_cells(payments: pl.DataFrame, table: Table) -> pl.DataFrame:
     body = table.body
     if body.height != payments.height:
         body = body.filter(pl.col("row").is_in(payments["row"].implode()))
-    texts = pl.concat_list(pl.col(name).fill_null("") for name in table.headers.values())
+    texts = pl.concat_arr(pl.col(name).fill_null("") for name in table.headers.values()).arr.to_list()
     return payments.hstack(body.select(cells=texts))

@@ -58,6 +58,8 @@ def second_listings(lines: pl.DataFrame) -> pl.DataFrame:
 
 def count_listed_twice(payments: pl.DataFrame) -> int:
     """How many of one register's rows list a payment that another of its rows has listed."""
+    day = pl.coalesce("paid_on", "invoice_date")
+    payments = repeated(payments.with_columns(alike=key_of(DOCUMENT, day, "amount")), "alike")
     lines = payments.with_row_index("line").with_columns(
         id="row",
         register=0,
@@ -65,7 +67,7 @@ def count_listed_twice(payments: pl.DataFrame) -> int:
         account=key_of(vendor_record(), "currency"),
         doc=DOCUMENT,
         ref=usable(payments["reference"]),
-        day=pl.coalesce("paid_on", "invoice_date"),
+        day=day,
         void=pl.col("status").eq_missing(VOID),
     )
     return second_listings(lines).filter(pl.col("line") != pl.col("to")).height

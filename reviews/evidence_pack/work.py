@@ -10,8 +10,8 @@ from reviews.queries.recoveries import listed, recoveries_sheet
 from reviews.services.decisions import REJECTION_REASONS
 from reviews.services.exposure import FIGURES
 from reviews.services.pair_exports import pairs_sheet
-from reviews.services.pair_rows import payments_by_id
 from reviews.services.periods import Period
+from reviews.services.sides import payments_by_id
 from reviews.templatetags.duppay import label
 
 

@@ -254,6 +254,7 @@ class Migration(migrations.Migration):
                 (
                     "assignee",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -269,6 +270,7 @@ class Migration(migrations.Migration):
                 (
                     "decision",
                     models.ForeignKey(
+                        db_index=False,
                         help_text="The verdict that stands.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
@@ -297,6 +299,7 @@ class Migration(migrations.Migration):
                 (
                     "proposed_run",
                     models.ForeignKey(
+                        db_index=False,
                         help_text="Set if a side was proposed.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
@@ -620,6 +623,7 @@ class Migration(migrations.Migration):
             model_name="pair",
             name="rule",
             field=models.ForeignKey(
+                db_index=False,
                 help_text="Which hid it.",
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
@@ -712,6 +716,7 @@ class Migration(migrations.Migration):
             model_name="pair",
             name="run",
             field=models.ForeignKey(
+                db_index=False,
                 help_text="Which found it.",
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
@@ -1268,11 +1273,48 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="pair",
-            index=models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
+            index=models.Index(
+                condition=models.Q(("proposed_run__isnull", False)),
+                fields=["proposed_run"],
+                name="pair_by_proposed_run",
+            ),
         ),
         migrations.AddIndex(
             model_name="pair",
             index=models.Index(
+                condition=models.Q(("decision__isnull", False)), fields=["decision"], name="pair_by_decision"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("rule__isnull", False)), fields=["rule"], name="pair_by_rule"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("assignee__isnull", False)), fields=["assignee"], name="pair_by_assignee"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("published", False)), fields=["organisation"], name="pair_unpublished"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("published", True)),
+                fields=["organisation", "state", "-priority", "group", "id"],
+                name="pair_queue",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("published", True)),
                 fields=[
                     "organisation",
                     "currency",
@@ -1292,11 +1334,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="pair",
-            index=models.Index(fields=["organisation", "group"], name="pair_by_group"),
+            index=models.Index(
+                condition=models.Q(("published", True)),
+                fields=["organisation", "group"],
+                name="pair_by_group",
+            ),
         ),
         migrations.AddIndex(
             model_name="pair",
-            index=models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
+            index=models.Index(
+                condition=models.Q(("published", True)),
+                fields=["organisation", "supplier"],
+                name="pair_by_supplier",
+            ),
         ),
         migrations.AddConstraint(
             model_name="pair",

@@ -1,12 +1,46 @@
 """Suspected duplicates, and what people decided about them."""
 
-from typing import ClassVar
+from datetime import date
+from typing import Any, ClassVar, NamedTuple
 
 from django.db import models
 
-from ledger.models import Organisation, Payment, Register, User
+from ledger.models import Organisation, Payment, Register, User, Vendor
 from reviews.models.rules import Rule
 from reviews.models.runs import Run
+
+_PUBLISHED = models.Q(published=True)
+
+
+class Side(NamedTuple):
+    """What a pair needs of a payment. A run reads tens of thousands, and instances cost far more."""
+
+    pk: int
+    register_id: int
+    row: int
+    proposed: bool
+    fingerprint: str
+    occurrence: int
+    document: str
+    line_number: str
+    paid_on: date | None
+    invoice_date: date | None
+    payee: str
+    reference: str
+    folded_reference: str
+    cost_centre: str
+    amount: int
+    vendor: Vendor
+
+
+def filing(payment: Payment | Side) -> dict[str, Any]:
+    """The fields that a finding copies from one of its payments."""
+    return {
+        "supplier": payment.vendor.supplier,
+        "payee": payment.payee or str(payment.vendor),
+        "paid_on": payment.paid_on or payment.invoice_date,
+        "cost_centre": payment.cost_centre,
+    }
 
 
 class TwoSides(models.Model):
@@ -32,8 +66,8 @@ class TwoSides(models.Model):
         abstract = True
 
     def file_under(self, payment: Payment) -> None:
-        self.supplier, self.payee = payment.vendor.supplier, payment.payee or str(payment.vendor)
-        self.paid_on, self.cost_centre = payment.paid_on or payment.invoice_date, payment.cost_centre
+        for name, value in filing(payment).items():
+            setattr(self, name, value)
 
 
 class PairQuerySet(models.QuerySet["Pair"]):
@@ -80,7 +114,9 @@ class Pair(TwoSides):
     second_identity = models.CharField(max_length=60)
     published = models.BooleanField(default=True, help_text="False while a run is still writing.")
     source = models.CharField(max_length=16, choices=Source, default=Source.ENGINE)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", help_text="Which found it.")
+    run = models.ForeignKey(
+        Run, models.PROTECT, null=True, related_name="+", db_index=False, help_text="Which found it."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     reason = models.CharField(max_length=40)
@@ -98,7 +134,12 @@ class Pair(TwoSides):
     credited = models.BigIntegerField(default=0, help_text="Credits already received against that side.")
     exposure = models.BigIntegerField(help_text="Its share, with each excess payment counted once.")
     proposed_run = models.ForeignKey(
-        Register, models.PROTECT, null=True, related_name="pairs", help_text="Set if a side was proposed."
+        Register,
+        models.PROTECT,
+        null=True,
+        related_name="pairs",
+        db_index=False,
+        help_text="Set if a side was proposed.",
     )
     unpaid = models.BooleanField(
         default=False, help_text="The excess side is proposed and not paid: confirming prevents it."
@@ -108,11 +149,18 @@ class Pair(TwoSides):
     version = models.PositiveIntegerField(default=1, help_text="Changes with the state, not with a rerun.")
     state_note = models.TextField(blank=True, help_text="Why it waits, or why it was retired.")
     decision = models.ForeignKey(
-        "Decision", models.PROTECT, null=True, related_name="+", help_text="The verdict that stands."
+        "Decision",
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The verdict that stands.",
     )
     decided_at = models.DateTimeField(null=True)
-    rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="pairs", help_text="Which hid it.")
-    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    rule = models.ForeignKey(
+        Rule, models.PROTECT, null=True, related_name="pairs", db_index=False, help_text="Which hid it."
+    )
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     objects: ClassVar[PublishedPairs] = PublishedPairs()
     with_unpublished: ClassVar[models.Manager["Pair"]] = models.Manager()
@@ -132,18 +180,33 @@ class Pair(TwoSides):
                 name="exposure_within_claim",
             ),
         ]
+        # Each holds only the rows that it is asked for, so that a run's new pairs are quick to store.
         indexes = [
-            models.Index(fields=["organisation", "state", "-priority", "group"], name="pair_queue"),
+            *(
+                models.Index(
+                    fields=[name], condition=models.Q(**{f"{name}__isnull": False}), name=f"pair_by_{name}"
+                )
+                for name in ("proposed_run", "decision", "rule", "assignee")
+            ),
+            models.Index(
+                fields=["organisation"], condition=models.Q(published=False), name="pair_unpublished"
+            ),
+            models.Index(
+                fields=["organisation", "state", "-priority", "group", "id"],
+                condition=_PUBLISHED,
+                name="pair_queue",
+            ),
             # Holds what the queue's counts and most of the dashboard's sums read, sparing the wide rows.
             models.Index(
                 fields=[
                     *("organisation", "currency", "state", "tier", "published", "claim", "exposure"),
                     *("assignee", "unpaid", "paid_on", "created_at", "reason"),
                 ],
+                condition=_PUBLISHED,
                 name="pair_totals",
             ),
-            models.Index(fields=["organisation", "group"], name="pair_by_group"),
-            models.Index(fields=["organisation", "supplier"], name="pair_by_supplier"),
+            models.Index(fields=["organisation", "group"], condition=_PUBLISHED, name="pair_by_group"),
+            models.Index(fields=["organisation", "supplier"], condition=_PUBLISHED, name="pair_by_supplier"),
         ]
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from ledger.models import Register
 from reviews.detection.reasons import SUMS
 from reviews.models import Pair
-from reviews.services.pair_rows import Payments
+from reviews.services.sides import Sides
 
 ANSWERED = (*Pair.DECIDED, Pair.State.NEEDS_APPROVAL)
 
@@ -19,7 +19,7 @@ class Asked:
     """Groups payments that are one payment, or confirmed copies of one invoice."""
 
     def __init__(
-        self, answered: Sequence[Pair], payments: Payments, same: Iterable[tuple[int, int]] = ()
+        self, answered: Sequence[Pair], payments: Sides, same: Iterable[tuple[int, int]] = ()
     ) -> None:
         """`payments` holds the first lines of all pairs concerned; `same` has further ids of one payment."""
         self._parent: dict[Hashable, Hashable] = {}
@@ -44,7 +44,7 @@ class Asked:
         """One pair for each two groups between which nobody has decided."""
         chosen: dict[frozenset[Hashable], Pair] = {}
         for pair in sorted(found, key=lambda pair: pair.excess_id in self._claimed):
-            if not self._answered(pair):
+            if not (self._sides and self._answered(pair)):
                 chosen.setdefault(frozenset({self._group(pair.a_id), self._group(pair.b_id)}), pair)
         return list(chosen.values())
 
@@ -55,7 +55,7 @@ class Asked:
         )
         return any((pair_id, "b" if side == "a" else "a") in on_b for pair_id, side in on_a)
 
-    def _join_listings(self, payments: Payments) -> None:
+    def _join_listings(self, payments: Sides) -> None:
         """A file read again with other choices, or exported with new spellings, has the same payments."""
         registers = Register.objects.filter(pk__in={payment.register_id for payment in payments.values()})
         files = {
@@ -67,7 +67,7 @@ class Asked:
                 continue
             self._join(p.pk, (files[p.register_id], p.row))
             if p.document:
-                on_document = (p.line_number, p.vendor_id, p.folded_reference, p.cost_centre, p.amount)
+                on_document = (p.line_number, p.vendor.pk, p.folded_reference, p.cost_centre, p.amount)
                 self._join(p.pk, (p.document, p.paid_on, *on_document))
 
     def _group(self, member: Hashable) -> Hashable:

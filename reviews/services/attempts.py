@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ledger.turns import atomic_in_turn
 from reviews.models import Run
 from reviews.services import audit
 from reviews.services.actors import Actor
@@ -36,6 +37,13 @@ class Attempt:
         with audit.writing(self.organisation):
             self._update()
             yield
+
+    @contextmanager
+    def staging(self) -> Iterator[None]:
+        """Like `writing`, for rows that nobody can see yet, so reviewers need not wait for it."""
+        with atomic_in_turn():
+            yield
+            self._update()
 
     def finish(self, **result: Any) -> None:
         """Mark the run done. Call it inside the `writing` that publishes its work."""

@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 from django.db.models import Q
 
-from ledger.models import Register
+from ledger.bulk import refresh_statistics
+from ledger.models import Payment, Register, Vendor
 from ledger.pace import collector_paused
 from reviews.detection import ENGINE_VERSION, detect_touching
 from reviews.detection.baselines import count_baselines
@@ -18,8 +19,9 @@ from reviews.services.attempts import Attempt
 from reviews.services.balances import follow_ledger
 from reviews.services.baselines import compare_with_baselines
 from reviews.services.model_reader import follow_detection
-from reviews.services.pair_rows import Payments, pair_from, payments_by_id
+from reviews.services.pair_rows import pair_from
 from reviews.services.retiring import reasons_to_retire
+from reviews.services.sides import Sides, sides_by_id
 from reviews.services.vendor_names import follow_renames
 
 
@@ -43,7 +45,7 @@ def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options)
     with ThreadPoolExecutor(1) as aside:
         flagged = aside.submit(count_baselines, ledger)
         stored = list(Pair.objects.of(organisation))
-        payments = payments_by_id(
+        payments = sides_by_id(
             _sides(found.pairs, found.set_aside, found.self_corrected) + answered_sides(stored)
         )
     links = findings.supplier_links(found)
@@ -59,17 +61,19 @@ def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options)
         findings.publish(attempt, links)
         follow_ledger(organisation)
         _finish(attempt, _summary(ledger, found) | counts | {"workers": workers, "baselines": baselines})
+    if len(changes.new) >= publishing.BATCH_PAIRS:
+        refresh_statistics(Pair, Payment, Vendor)
 
 
 def _search_around(attempt: Attempt, register: Register, ledger: pl.DataFrame, options: Options) -> None:
     """Adds the pairs that touch one register's payments, and retires none."""
     found = detect_touching(ledger, stored_ledger.snapshots([register], ["id"])["id"], options)
     attempt.progress("Updating the queue", 75)
-    payments = payments_by_id(_sides(found.pairs))
+    payments = sides_by_id(_sides(found.pairs))
     suppliers = {payment.vendor.supplier for payment in payments.values()}
     concerned = Q(a__in=payments) | Q(b__in=payments) | Q(supplier__in=suppliers, state__in=ANSWERED)
     stored = list(Pair.objects.of(attempt.organisation).filter(concerned))
-    payments |= payments_by_id(answered_sides(stored))
+    payments |= sides_by_id(answered_sides(stored))
     changes = _stage_pairs(attempt, found, stored, payments, stored_ledger.paid_selves(attempt.organisation))
     with attempt.writing():
         _finish(attempt, _summary(ledger, found) | publishing.publish(attempt, changes, retire={}))
@@ -80,10 +84,12 @@ def _sides(*tables: pl.DataFrame) -> list[int]:
 
 
 def _stage_pairs(
-    attempt: Attempt, found: Detection, stored: list[Pair], payments: Payments, paid_selves: dict[int, int]
+    attempt: Attempt, found: Detection, stored: list[Pair], payments: Sides, paid_selves: dict[int, int]
 ) -> publishing.Changes:
     rows = found.pairs.to_dicts()
-    pairs = [pair_from(attempt.organisation, row, payments, run=attempt.run, published=False) for row in rows]
+    pairs = [
+        pair_from(attempt.organisation, row, payments, run_id=attempt.run.pk, published=False) for row in rows
+    ]
     asked = Asked([pair for pair in stored if pair.state in ANSWERED], payments, paid_selves.items())
     changes = publishing.compare(pairs, stored, asked)
     publishing.stage(attempt, changes)

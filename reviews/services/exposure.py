@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models.functions import Least
 
 from ledger.bulk import update_instances
 from ledger.models import Organisation
@@ -33,6 +34,10 @@ _SHARING = (
     "decided_at",
     "tier",
     "score",
+)
+# Nothing can change the share of such a pair, unless another pair has its excess payment.
+_HAS_ITS_CLAIM = Q(
+    state__in=COUNTED, credited=0, exposure=F("claim"), claim__lte=Least("a_amount", "b_amount")
 )
 Totals = dict[str, dict[str, int]]  # minor units by currency, then by a name in AMOUNTS
 
@@ -108,6 +113,14 @@ def reshare(organisation: Organisation, excess_ids: Collection[int] | None = Non
     if excess_ids is not None:
         excess_ids = {*excess_ids, *paid_as, *paid_as.values()}
         pairs = pairs.filter(excess_id__in=excess_ids)
+    else:
+        shared = pairs.values("excess").annotate(count=Count("*")).filter(count__gt=1).values("excess")
+        pairs = pairs.filter(
+            ~_HAS_ITS_CLAIM
+            | Q(excess__in=shared)
+            | Q(proposed_run__isnull=False)
+            | Q(excess__in=links.values("paid"))
+        )
     lines_paid_as_one = {paid for paid, count in Counter(paid_as.values()).items() if count > 1}
     sharing = defaultdict(list)
     for pair in pairs:

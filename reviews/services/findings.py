@@ -9,13 +9,14 @@ from ledger.models import Payment, Vendor
 from reviews.detection.results import Detection
 from reviews.models import LookAlike, Pair, SelfCorrection, SetAside
 from reviews.services.attempts import Attempt
-from reviews.services.pair_rows import Payments, finding
+from reviews.services.pair_rows import finding
+from reviews.services.sides import Sides
 
 BATCH_ROWS = 2_500
 _KINDS = (SetAside, SelfCorrection, LookAlike)
 
 
-def stage(attempt: Attempt, found: Detection, payments: Payments) -> None:
+def stage(attempt: Attempt, found: Detection, payments: Sides) -> None:
     """These rows count only once their run is done, so they can be written bit by bit."""
     organisation, run = attempt.organisation, attempt.run
     with attempt.writing():
@@ -24,7 +25,10 @@ def stage(attempt: Attempt, found: Detection, payments: Payments) -> None:
     set_aside, corrected = found.set_aside.to_dicts(), found.self_corrected.to_dicts()
     _write(
         attempt,
-        [finding(SetAside, organisation, row, payments, run=run, veto=row["veto"]) for row in set_aside],
+        [
+            finding(SetAside, organisation, row, payments, run_id=run.pk, veto=row["veto"])
+            for row in set_aside
+        ],
     )
     _write(
         attempt,
@@ -34,7 +38,7 @@ def stage(attempt: Attempt, found: Detection, payments: Payments) -> None:
                 organisation,
                 row,
                 payments,
-                run=run,
+                run_id=run.pk,
                 reason=row["reason"],
                 credit_id=row["credit"],
             )
@@ -54,7 +58,7 @@ def stage(attempt: Attempt, found: Detection, payments: Payments) -> None:
 
 def _write(attempt: Attempt, rows: Sequence[Model]) -> None:
     for start in range(0, len(rows), BATCH_ROWS):
-        with attempt.writing():
+        with attempt.staging():
             insert_instances(rows[start : start + BATCH_ROWS])
 
 

@@ -11,8 +11,8 @@ from ledger.money import to_decimal
 from reviews.models import Pair
 from reviews.services import audit, proposed_runs
 from reviews.services.actors import Actor
-from reviews.services.pair_rows import payments_by_id
 from reviews.services.proposed_runs import ProposedRun
+from reviews.services.sides import payments_by_id
 
 
 @dataclass(frozen=True)

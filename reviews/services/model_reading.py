@@ -19,8 +19,9 @@ from reviews.services.asked import ANSWERED, Asked, answered_sides
 from reviews.services.attempts import Attempt
 from reviews.services.model_calls import StoredCalls
 from reviews.services.model_reader import batches_for, consented_config
-from reviews.services.pair_rows import Row, add_pair, pair_from, payments_by_id
+from reviews.services.pair_rows import Row, add_pair, pair_from
 from reviews.services.rules import apply_rules
+from reviews.services.sides import sides_by_id
 
 _URGENT = (Run.Kind.READ, Run.Kind.IMPORT, Run.Kind.DETECT)
 
@@ -86,7 +87,7 @@ def _note_opinions(organisation: Organisation, known: Sequence[Pair], judgement:
 
 def _add_pairs(attempt: Attempt, judgement: Judgement) -> int:
     rows = _still_to_ask(attempt.organisation, judgement.added.to_dicts())
-    added = sum(add_pair(attempt.actor, row, Pair.Source.MODEL, run=attempt.run)[1] for row in rows)
+    added = sum(add_pair(attempt.actor, row, Pair.Source.MODEL, run_id=attempt.run.pk)[1] for row in rows)
     if added:
         apply_rules(attempt.actor)
     return added
@@ -98,7 +99,7 @@ def _still_to_ask(organisation: Organisation, rows: Sequence[Row]) -> list[Row]:
         return []
     by_sides = {(row["a"], row["b"]): row for row in rows}
     answered = list(Pair.objects.of(organisation).filter(state__in=ANSWERED))
-    payments = payments_by_id([*chain(*by_sides), *answered_sides(answered)])
+    payments = sides_by_id([*chain(*by_sides), *answered_sides(answered)])
     asked = Asked(answered, payments, stored_ledger.paid_selves(organisation).items())
     pairs = asked.still_to_ask(pair_from(organisation, row, payments) for row in rows)
     return [by_sides[pair.a_id, pair.b_id] for pair in pairs]

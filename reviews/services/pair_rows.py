@@ -1,65 +1,61 @@
 """Turns rows of the engine's results into model instances."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from ledger.models import Organisation, Payment, Vendor
+from ledger.bulk import instance
+from ledger.models import Organisation
+from ledger.models.payments import identity
 from ledger.money import to_decimal
 from ledger.references import fold
 from reviews.models import Pair
-from reviews.models.pairs import TwoSides
+from reviews.models.pairs import TwoSides, filing
 from reviews.services import audit
 from reviews.services.actors import Actor
 from reviews.services.exposure import reshare
 from reviews.services.pair_changes import standing
+from reviews.services.sides import Sides, sides_by_id
 
 Row = Mapping[str, Any]
-Payments = Mapping[int, Payment]
 Finding = TypeVar("Finding", bound=TwoSides)
 
 _SIDE_COLUMNS = ("a_lines", "b_lines", "a_amount", "b_amount", "currency", "why")
 _PAIR_COLUMNS = ("reason", "tier", "score", "evidence", "group", "incident", "claim", "credited")
 
 
-def payments_by_id(ids: Iterable[int]) -> dict[int, Payment]:
-    """With their vendors, and without their original cells."""
-    payments = Payment.objects.defer("cells").in_bulk(set(ids))
-    vendors = Vendor.objects.in_bulk({payment.vendor_id for payment in payments.values()})
-    for payment in payments.values():
-        payment.vendor = vendors[payment.vendor_id]
-    return payments
-
-
 def finding(
-    kind: type[Finding], organisation: Organisation, row: Row, payments: Payments, **fields: Any
+    kind: type[Finding], organisation: Organisation, row: Row, sides: Sides, **fields: Any
 ) -> Finding:
-    sides = {name: row[name] for name in _SIDE_COLUMNS}
-    found = kind(organisation=organisation, a=payments[row["a"]], b=payments[row["b"]], **sides, **fields)
-    found.file_under(found.b)
-    return found
+    """It is filed under its excess side, or else under b."""
+    return instance(
+        kind,
+        organisation_id=organisation.pk,
+        a_id=row["a"],
+        b_id=row["b"],
+        **{name: row[name] for name in _SIDE_COLUMNS},
+        **filing(sides[fields.get("excess_id") or row["b"]]),
+        **fields,
+    )
 
 
-def pair_from(organisation: Organisation, row: Row, payments: Payments, **fields: Any) -> Pair:
+def pair_from(organisation: Organisation, row: Row, sides: Sides, **fields: Any) -> Pair:
     """An unsaved pair from a row of `PAIR_SCHEMA`."""
-    pair = finding(Pair, organisation, row, payments, **{name: row[name] for name in _PAIR_COLUMNS}, **fields)
-    a, b = pair.a, pair.b
-    pair.first_identity, pair.second_identity = sorted([a.identity, b.identity])
-    pair.excess = payments[row["excess"]]
+    a, b, excess = sides[row["a"]], sides[row["b"]], sides[row["excess"]]
+    fields |= {name: row[name] for name in _PAIR_COLUMNS}
     if a.proposed or b.proposed:
         # Only a payment that has not left can be stopped, and the later run's is the one still in hand.
-        latest = max((pair.excess, pair.original), key=lambda side: (side.proposed, side.register_id))
-        if latest != pair.excess:
-            pair.excess, pair.credited = latest, 0
-        pair.unpaid, pair.proposed_run_id = True, pair.excess.register_id
+        latest = max((excess, a, b), key=lambda side: (side.proposed, side.register_id))
+        if latest is not excess:
+            excess, fields["credited"] = latest, 0
+        fields |= {"unpaid": True, "proposed_run_id": excess.register_id}
+    pair = finding(Pair, organisation, row, sides, excess_id=excess.pk, **fields)
+    pair.first_identity, pair.second_identity = sorted(identity(s.fingerprint, s.occurrence) for s in (a, b))
     pair.claim = max(min(pair.claim, pair.excess_amount), 0)
     pair.exposure = min(row["exposure"], pair.claim)
-    pair.file_under(pair.excess)
     pair.priority = priority(pair)
-    texts = (
-        text for side in (a, b) for text in (side.payee, side.vendor.code, side.reference, side.document)
-    )
-    pair.search_text = " ".join(dict.fromkeys(fold(text) for text in texts if text))
+    texts = [text for s in (a, b) for text in (s.payee, s.vendor.code, s.reference, s.document) if text]
+    pair.search_text = " ".join(dict.fromkeys(map(fold, dict.fromkeys(texts))))
     return pair
 
 
@@ -74,7 +70,7 @@ def add_pair(actor: Actor, row: Row, source: str, **fields: Any) -> tuple[Pair, 
 
     Call it inside `audit.writing`.
     """
-    pair = pair_from(actor.organisation, row, payments_by_id([row["a"], row["b"]]), source=source, **fields)
+    pair = pair_from(actor.organisation, row, sides_by_id([row["a"], row["b"]]), source=source, **fields)
     same = Pair.with_unpublished.filter(
         organisation=actor.organisation,
         first_identity=pair.first_identity,

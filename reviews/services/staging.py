@@ -1,18 +1,18 @@
 """Writes a register's payments in short batches. They stay invisible until the register is imported."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import Any
 
 import polars as pl
 from django.db.models import Model, QuerySet, Sum
 
 from ledger.bank_accounts import hash_accounts
-from ledger.bulk import Batch
+from ledger.bulk import Batch, two_at_a_time
 from ledger.frame import PAYMENT_SCHEMA, vendor_record
 from ledger.models import Payment, Register, Relisting, Vendor
 from ledger.models.payments import CELL_SEPARATOR, SHELF_ROWS
 from ledger.overlap import fingerprints, match_listed
-from ledger.pace import one_ahead
 from ledger.reading import Reading
 from ledger.references import folded
 from reviews.detection.keys import look_up, order_by, with_day
@@ -64,7 +64,7 @@ def _places(rows: pl.DataFrame) -> pl.Series:
 def _insert(attempt: Attempt, model: type[Model], rows: pl.DataFrame) -> None:
     for some in rows.iter_slices(BATCH_ROWS):
         batch = Batch(model, some)
-        with attempt.writing():
+        with attempt.staging():
             batch.insert()
 
 
@@ -135,7 +135,6 @@ def _vendor_ids(attempt: Attempt, register: Register, rows: pl.DataFrame) -> pl.
 
 
 def _insert_payments(attempt: Attempt, rows: pl.DataFrame, vendors: pl.DataFrame, cells: pl.Expr) -> None:
-    """While the database takes one batch, the next is made ready."""
     filled = [name for name in PAYMENT_SCHEMA if name != "vendor" and rows[name].null_count() < rows.height]
     imported = attempt.organisation.registers.exclude(imported_at=None)
     earlier = imported.aggregate(rows=Sum("added_count", default=0))["rows"]
@@ -146,17 +145,16 @@ def _insert_payments(attempt: Attempt, rows: pl.DataFrame, vendors: pl.DataFrame
         register_id="register",
     ).rechunk()  # fmt: skip
 
-    def batch_from(start: int) -> Batch:
+    def store(start: int, turn: AbstractContextManager[Any]) -> None:
         values = rows[order.slice(start, BATCH_ROWS)].with_columns(
             cells=cells,
             folded_reference=folded(pl.col("reference")) if "reference" in filled else pl.lit(""),
             organisation_id=attempt.organisation.pk,
             shelf=(earlier + start) // SHELF_ROWS,
         )
-        return Batch(Payment, values.with_columns(pl.col(pl.String).fill_null("")))
-
-    starts = range(0, rows.height, BATCH_ROWS)
-    for start, batch in zip(starts, one_ahead(batch_from, starts), strict=True):
-        attempt.progress("Storing payments", 25 + 70 * start // rows.height)
-        with attempt.writing():
+        batch = Batch(Payment, values.with_columns(pl.col(pl.String).fill_null("")))
+        with turn, attempt.staging():
             batch.insert()
+            attempt.progress("Storing payments", 25 + 70 * start // rows.height)
+
+    two_at_a_time(store, range(0, rows.height, BATCH_ROWS))

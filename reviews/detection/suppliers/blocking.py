@@ -138,7 +138,10 @@ def _completions(names: pl.DataFrame) -> Indices:
     """Each name with those that begin with it."""
     order = names["letters"].to_frame().with_row_index().sort("letters", "index")
     texts, at = order["letters"], order["index"].to_numpy()
-    places = ((texts.str.len_chars() >= 7) & texts.shift(-1).str.starts_with(texts)).arg_true()
+    text = pl.col("letters")
+    places = order.select(
+        ((text.str.len_chars() >= 7) & text.shift(-1).str.starts_with(text)).arg_true()
+    ).to_series()
     ends = texts.search_sorted(texts.gather(places) + "\U0010ffff")
     pairs = [
         (at[place], other)
