@@ -85,12 +85,16 @@ def two_at_a_time(store: Callable[[int, AbstractContextManager[Any]], None], bat
         list(threads.map(store_and_close, batches))
 
 
-def refresh_statistics(*tables: type[models.Model]) -> None:
-    """After many new rows. Until PostgreSQL gets round to it, it plans as if the table were still small."""
-    if connection.vendor == "postgresql":
+def tidy_up(counted: type[models.Model], *searched: type[models.Model]) -> None:
+    """After many new rows, and outside any transaction.
+
+    Until PostgreSQL gets round to it, it plans as if the tables were small, and cannot count from an index.
+    """
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        first, *rest = (connection.ops.quote_name(model._meta.db_table) for model in (counted, *searched))
         with connection.cursor() as cursor:
-            names = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in tables)
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")
+            cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED, TRUNCATE false) {first}")
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(rest)}")
 
 
 def instance(model: type[Instance], **values: Any) -> Instance:

@@ -8,7 +8,7 @@ from ledger.reading.findings import quoted
 
 # PostgreSQL's index entries hold about 2,700 bytes, and some of ours hold two such texts.
 MOST_BYTES = 1_000
-_INDEXED = ("payee", "vendor", "reference")
+_INDEXED = ("payee", "vendor", "reference", "cost_centre")
 _SURELY_SHORT = MOST_BYTES // 12  # folding makes no text more than eleven times as long
 _LIMIT = f"where at most {MOST_BYTES:,} plain letters can be stored, and fewer in other scripts"
 

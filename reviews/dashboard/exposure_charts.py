@@ -64,8 +64,9 @@ class ExposureCharts:
         return Chart("reason", "Exposure by reason", "Reason", rows, self.currency)
 
     def by_supplier(self) -> Chart:
-        largest = list(self._sums("supplier").annotate(name=Min("payee"))[: MOST_ROWS + 1])
-        rows = [self._row(sums["name"], sums, supplier=sums["supplier"] or NONE) for sums in largest]
+        largest = {sums["supplier"]: sums for sums in self._sums("supplier")[: MOST_ROWS + 1]}
+        names = dict(self.pairs.filter(supplier__in=largest).values_list("supplier").annotate(Min("payee")))
+        rows = [self._row(names.get(key, key), sums, supplier=key or NONE) for key, sums in largest.items()]
         return Chart.of_largest("supplier", "Exposure by supplier", "Supplier", rows, self.currency)
 
     def by_cost_centre(self) -> Chart:

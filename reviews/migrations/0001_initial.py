@@ -1328,6 +1328,8 @@ class Migration(migrations.Migration):
                     "paid_on",
                     "created_at",
                     "reason",
+                    "cost_centre",
+                    "supplier",
                 ],
                 name="pair_totals",
             ),

@@ -196,11 +196,11 @@ class Pair(TwoSides):
                 condition=_PUBLISHED,
                 name="pair_queue",
             ),
-            # Holds what the queue's counts and most of the dashboard's sums read, sparing the wide rows.
+            # Holds what the queue's counts and the dashboard's sums read, sparing the wide rows.
             models.Index(
                 fields=[
                     *("organisation", "currency", "state", "tier", "published", "claim", "exposure"),
-                    *("assignee", "unpaid", "paid_on", "created_at", "reason"),
+                    *("assignee", "unpaid", "paid_on", "created_at", "reason", "cost_centre", "supplier"),
                 ],
                 condition=_PUBLISHED,
                 name="pair_totals",

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from django.db.models import Q
 
-from ledger.bulk import refresh_statistics
+from ledger.bulk import tidy_up
 from ledger.models import Payment, Register, Vendor
 from ledger.pace import collector_paused
 from reviews.detection import ENGINE_VERSION, detect_touching
@@ -62,7 +62,7 @@ def _search_everything(attempt: Attempt, ledger: pl.DataFrame, options: Options)
         follow_ledger(organisation)
         _finish(attempt, _summary(ledger, found) | counts | {"workers": workers, "baselines": baselines})
     if len(changes.new) >= publishing.BATCH_PAIRS:
-        refresh_statistics(Pair, Payment, Vendor)
+        tidy_up(Pair, Payment, Vendor)
 
 
 def _search_around(attempt: Attempt, register: Register, ledger: pl.DataFrame, options: Options) -> None:

@@ -26,9 +26,10 @@ def noise(length, seed=0):
         ("payee", noise(10_000), "Payee"),
         ("vendor", noise(10_000), "Vendor"),
         ("reference", noise(10_000), "Invoice"),
+        ("cost_centre", noise(10_000), HEADER.split(",")[6]),
         ("reference", "㍿" * 300, "Invoice"),  # each folds to four characters
     ],
-    ids=["payee", "vendor", "reference", "long once folded"],
+    ids=["payee", "vendor", "reference", "cost centre", "long once folded"],
 )
 def test_a_name_or_number_too_long_to_store_is_refused_with_its_row(team, field, text, header):
     rows = [ROW.format(7001, "04", **USUAL), ROW.format(7120, 18, **USUAL | {field: text})]
@@ -43,7 +44,7 @@ def test_a_name_or_number_too_long_to_store_is_refused_with_its_row(team, field,
 
 
 def test_the_longest_texts_that_are_allowed_are_stored_whole_and_paired(team):
-    long = {"payee": noise(1000), "reference": noise(1000, 1), "cost_centre": noise(10_000)}
+    long = {"payee": noise(1000), "reference": noise(1000, 1), "cost_centre": noise(1000, 2)}
     vendors = [noise(1000, 2), noise(1000, 3)]
     rows = [ROW.format(7001 + n, 10 + n, vendor=vendor, **long) for n, vendor in enumerate(vendors)]
     team.load("\n".join(rows), options={"columns": {"vendor": "Vendor", "reference": "Invoice"}})
