@@ -281,6 +281,7 @@ class Migration(migrations.Migration):
                 (
                     "excess",
                     models.ForeignKey(
+                        db_constraint=False,
                         help_text="`a` or `b`.",
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",

@@ -129,7 +129,10 @@ class Pair(TwoSides):
     priority = models.FloatField(help_text="The queue's order, highest first.")
     search_text = models.TextField(blank=True, help_text="Both payees, references and documents, folded.")
 
-    excess = models.ForeignKey(Payment, models.PROTECT, related_name="+", help_text="`a` or `b`.")
+    # A check below holds it to a side, so the database need not look it up again.
+    excess = models.ForeignKey(
+        Payment, models.PROTECT, related_name="+", db_constraint=False, help_text="`a` or `b`."
+    )
     claim = models.BigIntegerField(help_text="How much of the excess side this pair alone makes excess.")
     credited = models.BigIntegerField(default=0, help_text="Credits already received against that side.")
     exposure = models.BigIntegerField(help_text="Its share, with each excess payment counted once.")

@@ -36,13 +36,13 @@ def stage(attempt: Attempt, register: Register, reading: Reading) -> None:
             register=pl.lit(register.pk, pl.Int64),
             proposed=register.is_proposed,
         )
+        vendors = _vendor_ids(attempt, register, rows)
         places, known = _places(rows), _known_payments(register)
         rows = match_listed(rows.with_columns(digests.result()), known)
     rows = rows.with_columns(
         stored=pl.col("id").is_not_null(), id=pl.col("id").fill_null(places + register.id_range[0])
     )
-    new = rows.filter(~pl.col("stored"))
-    _insert_payments(attempt, new, _vendor_ids(attempt, register, new), _joined_cells(reading))
+    _insert_payments(attempt, rows.filter(~pl.col("stored")), vendors, _joined_cells(reading))
     relisted = rows.filter("stored").select("row", payment_id="id", register_id="register")
     _insert(attempt, Relisting, relisted)
     stored_ledger.save_snapshot(register, rows)
