@@ -71,7 +71,7 @@ _SPACED_PARTS = """
 _NAME_PARTS = st.sampled_from(_SPACED_PARTS.split())
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.lists(_NAME_PARTS, max_size=5), st.sampled_from([" ", ". ", ""])), max_size=60))
 def test_the_table_reads_a_name_as_the_function_does_or_leaves_it_out(drawn):
     texts = ["Acme Glass Svcs Co", *(between.join(parts) for parts, between in drawn)]

@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from ledger.errors import ConflictError, InputError
 from ledger.models import Payment, Register, Vendor
 from reviews.services import audit, registers, runs, staging, stored_ledger
-from tests.team import HEADER, THREE_PAIRS, register_text
+from tests.team import HEADER, THREE_PAIRS, Team, register_text
 
 ROWS = THREE_PAIRS.strip().splitlines()
 AMBIGUOUS = (
@@ -125,6 +125,41 @@ def test_small_batches_store_the_same_payments(team, monkeypatch):
     monkeypatch.setattr(staging, "BATCH_ROWS", 2)
     team.load(THREE_PAIRS)
     assert sorted(live(team).values_list("row", flat=True)) == list(range(2, 9))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_batches_written_two_at_a_time_are_whole_and_found_on_every_shelf(monkeypatch):
+    monkeypatch.setattr(staging, "BATCH_ROWS", 150)  # more than one statement takes
+    monkeypatch.setattr(staging, "SHELF_ROWS", 150)
+    team = Team()
+    rows = [
+        f"{7000 + n},2025-03-04,Payee {n % 7},V{n % 7},R{n},2025-02-20,Fleet,{100 + n % 100}.07"
+        for n in range(500)
+    ]
+    team.load("\n".join(rows[:400]))
+    team.load("\n".join(rows[400:]))
+
+    stored = Payment.objects.order_by("document")
+    assert ["\x1f".join(row.split(",")) for row in rows] == [payment.cells for payment in stored]
+    assert [(p.reference, p.amount) for p in stored] == [(f"R{n}", 10007 + n % 100 * 100) for n in range(500)]
+    found = Payment.objects.indexed(team.organisation).filter(amount=10007)
+    assert sorted(found.values_list("reference", flat=True)) == ["R0", "R100", "R200", "R300", "R400"]
+    assert {payment.shelf for payment in stored} == {0, 1, 2}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_batch_of_a_cancelled_import_is_not_kept(monkeypatch):
+    monkeypatch.setattr(staging, "BATCH_ROWS", 2)
+    team, real = Team(), staging.two_at_a_time
+
+    def cancel_first(store, batches):
+        runs.cancel(team.manager, team.organisation.runs.get().pk)
+        real(store, batches)
+
+    monkeypatch.setattr(staging, "two_at_a_time", cancel_first)
+    team.upload(register_text(THREE_PAIRS))
+    team.work()
+    assert (team.organisation.runs.get().state, Payment.objects.count()) == ("cancelled", 0)
 
 
 def test_a_lost_snapshot_is_rebuilt_from_the_database(team):
