@@ -27,6 +27,12 @@ FILE_COMMANDS = {
     "self_test": "evals",
 }
 
+# Read when NumPy and Polars are first imported.
+LIBRARY_DEFAULTS = {
+    "OPENBLAS_NUM_THREADS": "1",  # we do no linear algebra, and its idle threads spin
+    # Polars otherwise gives freed memory back at once, and a tenth of a search goes on getting it again.
+    "_RJEM_MALLOC_CONF": "narenas:1,oversize_threshold:0,dirty_decay_ms:10000",
+}
 
 HELP = """\
 Usage: duppay COMMAND [--help]
@@ -50,7 +56,8 @@ Measuring DupPay:
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we do no linear algebra, and idle threads spin
+    for name, value in LIBRARY_DEFAULTS.items():
+        os.environ.setdefault(name, value)
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(HELP)

@@ -44,6 +44,13 @@ def usable(references: pl.Series) -> pl.Series:
     return tidy.scatter(tidy.str.contains(_PLACEHOLDER).arg_true(), None)
 
 
+def shape(folded: pl.Expr) -> pl.Expr:
+    """One number for a reference's length, and for how many letters it starts and ends with."""
+    texts = (folded, folded.str.strip_chars_start(LETTERS), folded.str.strip_chars_end(LETTERS))
+    whole, behind, before = (text.str.len_bytes().clip(0, 1023) for text in texts)
+    return (whole * 1024 + behind) * 1024 + before
+
+
 def core(folded: pl.Expr) -> pl.Expr:
     """A folded reference without its outer letters and leading zeros: CM0048213A becomes 48213."""
     stripped = folded.str.strip_chars_start(LETTERS + "0").str.strip_chars_end(LETTERS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 
 MONTH_NAMES = "JAN|FEB|M[AÄ]R|APR|MA[YI]|JUN|JUL|AUG|SEP|O[CK]T|NOV|DE[CZ]"
 
@@ -15,11 +15,21 @@ def spells_a_day(folded: str, at: int, first: int, last: int) -> bool:
     """Whether the characters around position `at` spell a day between two, counted from 1970."""
     if not _FIRST_DAY <= last <= _LAST_DAY:
         return False
-    days = _days_by_spelling((_EPOCH + timedelta(last)).year)
-    pieces = [
-        folded[start : start + size] for size in (6, 8) for start in range(max(0, at - size + 1), at + 1)
-    ]
-    return any(first <= day <= last for piece in (folded, *pieces) for day in days.get(piece, ()))
+    days = _days_by_spelling(_year_of(last))
+    pieces = [folded, *map(folded.__getitem__, _windows(at))]
+    if days.keys().isdisjoint(pieces):
+        return False
+    return any(first <= day <= last for piece in pieces for day in days.get(piece, ()))
+
+
+@lru_cache(maxsize=64)
+def _windows(at: int) -> list[slice]:
+    return [slice(start, start + size) for size in (6, 8) for start in range(max(0, at - size + 1), at + 1)]
+
+
+@cache
+def _year_of(day: int) -> int:
+    return (_EPOCH + timedelta(day)).year
 
 
 @cache

@@ -15,7 +15,7 @@ PAYMENT_ORDER = [
 
 _UNIT_COLUMNS = [
     "line", "id", "invoice", "account", "record", "proposed", "day", "dated", "doc", "ref", "ref_hash",
-    "digits", "amount",
+    "digits", "shape", "amount",
 ]  # fmt: skip
 
 _COUNTS = (pl.col("listing") == pl.col("line")) & ~pl.col("void") & (pl.col("amount") != 0)

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ledger.references import LETTERS
 from reviews.detection.books import Books
 from reviews.detection.dated_references import MONTH_NAMES
 from reviews.detection.habits import IS_FIRST
@@ -68,22 +67,14 @@ def _kind_of_reference() -> pl.Expr:
     return pl.coalesce(pl.when(holds).then(pl.lit(kind)) for kind, holds in kinds.items())
 
 
-def _shape() -> pl.Expr:
-    """A reference's length, and how many letters it starts and ends with."""
-    ref = pl.col("ref")
-    texts = (ref, ref.str.strip_chars_start(LETTERS), ref.str.strip_chars_end(LETTERS))
-    whole, behind, before = (text.str.len_bytes().clip(0, 1023) for text in texts)
-    return (whole * 1024 + behind) * 1024 + before
-
-
-_REF_KIND, _SHAPE = _kind_of_reference(), _shape()
+_REF_KIND = _kind_of_reference()
 
 
 def _with_supplier_habits(sides: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
-    invoices = units.select("account", "ref", "whole", "amount_count", "ref_count")
+    invoices = units.select("account", "shape", "whole", "amount_count", "ref_count")
     shapes = (
         invoices.filter("whole", among("account", sides["account"]))
-        .group_by("account", shape=_SHAPE)
+        .group_by("account", "shape")
         .agg(
             shape_count=pl.len(),
             repeated_amounts=(pl.col("amount_count") > 1).sum(),
@@ -94,7 +85,7 @@ def _with_supplier_habits(sides: pl.DataFrame, units: pl.DataFrame) -> pl.DataFr
     accounts = shapes.group_by("account").agg(
         pl.col("repeated_amounts", "reused_refs").sum(), invoices=pl.col("shape_count").sum()
     )
-    sides = sides.with_columns(shape=_SHAPE, bill=key_of("amount_key", "dated"))
+    sides = sides.with_columns(bill=key_of("amount_key", "dated"))
     bills = units.select("unit", "first", bill=key_of("amount_key", "dated")).filter(
         IS_FIRST, among("bill", sides["bill"])
     )

@@ -87,7 +87,7 @@ def _coded_lines(ledger: pl.DataFrame, options: Options) -> pl.DataFrame:
         dated=pl.col("invoice_date").cast(pl.Int32),
         void=pl.col("status").eq_missing(VOID) & ("voided" not in options.without),
     ).with_columns(ref_hash=key_if_known("ref"), digits=references.core(pl.col("ref")))
-    lines = lines.with_columns(digits=key_if_known("digits"))
+    lines = lines.with_columns(digits=key_if_known("digits"), shape=references.shape(pl.col("ref")))
     # The share of all rows that a row's cost centre has is needed only to stand in for an invoice date.
     undated = lines["dated"].has_nulls()
     share = tally(lines["cost_centre"].hash()) / lines.height if undated else pl.lit(1)

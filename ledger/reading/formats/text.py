@@ -8,8 +8,6 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from ledger.reading import limits
 from ledger.reading.report import ReadError
 
@@ -129,7 +127,7 @@ def _survey(path: Path) -> Text | None:
         except UnicodeDecodeError:
             return None
         _check_line_length(piece, b"\n" in piece, lines)
-        lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))  # quicker than `count`
+        lines += piece.count(b"\n")
         limits.check(lines, limits.MAX_ROWS, "rows")
         head, last = head or piece, piece
     if len(head) > HEAD_BYTES:
