@@ -12,7 +12,6 @@ from django.http import HttpRequest
 
 from ledger.models import User
 from reviews.accounts.required_sign_on import THROUGH_PROVIDER
-from reviews.accounts.two_step_keys import encrypt_plain_keys
 from reviews.services import sign_ins
 
 
@@ -25,7 +24,6 @@ def signed_in(request: HttpRequest, user: User, **details: Any) -> None:
     method = "single sign-on" if details.get("sociallogin") else "password"
     record(request, user, "sign_in.succeeded", method=method)
     request.session[THROUGH_PROVIDER] = bool(details.get("sociallogin"))
-    encrypt_plain_keys(user)
 
 
 @receiver(user_logged_out)

@@ -3,12 +3,9 @@
 import base64
 
 from allauth.mfa.adapter import DefaultMFAAdapter
-from allauth.mfa.models import Authenticator
 from cryptography.fernet import Fernet, InvalidToken
 from django.core.exceptions import ValidationError
 from django.utils.crypto import salted_hmac
-
-from ledger.models import User
 
 _ENCRYPTED = "fernet:"
 
@@ -18,8 +15,6 @@ class EncryptingAdapter(DefaultMFAAdapter):
         return _ENCRYPTED + _cipher().encrypt(text.encode()).decode()
 
     def decrypt(self, encrypted_text: str) -> str:
-        if not encrypted_text.startswith(_ENCRYPTED):
-            return encrypted_text
         try:
             return _cipher().decrypt(encrypted_text.removeprefix(_ENCRYPTED)).decode()
         except InvalidToken:
@@ -27,15 +22,6 @@ class EncryptingAdapter(DefaultMFAAdapter):
                 "No code can be checked, because this server's secret key has changed since you turned on "
                 "two-step verification. Ask your admin for a reset link."
             ) from None
-
-
-def encrypt_plain_keys(user: User) -> None:
-    """Not a migration: a restore migrates before the backup's secret key is in use."""
-    for authenticator in Authenticator.objects.filter(user=user):
-        for name in authenticator.data.keys() & {"secret", "seed"}:
-            if not authenticator.data[name].startswith(_ENCRYPTED):
-                authenticator.data[name] = EncryptingAdapter().encrypt(authenticator.data[name])
-                authenticator.save(update_fields=["data"])
 
 
 def _cipher() -> Fernet:

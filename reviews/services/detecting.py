@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from ledger.bulk import tidy_up
 from ledger.models import Payment, Register, Vendor
-from ledger.pace import collector_paused
+from ledger.pace import collector_paused, quick_turns
 from reviews.detection import ENGINE_VERSION, detect_touching
 from reviews.detection.baselines import count_baselines
 from reviews.detection.results import Detection, Options
@@ -26,6 +26,7 @@ from reviews.services.vendor_names import follow_renames
 
 
 @collector_paused()
+@quick_turns()
 def detect_run(attempt: Attempt) -> None:
     attempt.progress("Loading payments", 5)
     ledger = stored_ledger.live_ledger(attempt.organisation)

@@ -26,12 +26,3 @@ def test_keys_are_stored_encrypted_and_need_the_same_secret_key(team, settings):
     for code in (code_for(key, 1), recovery_codes[1]):
         refused = with_code(code)
         assert ("secret key has changed" in refused.reply.text, is_signed_in(refused)) == (True, False)
-
-
-def test_a_key_that_was_stored_plain_works_and_is_then_encrypted(team):
-    key = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
-    Authenticator.objects.create(user=team.reviewer.user, type="totp", data={"secret": key})
-
-    assert is_signed_in(with_code(code_for(key)))
-    assert key not in stored()
-    assert is_signed_in(with_code(code_for(key, 1)))
