@@ -58,6 +58,7 @@ Measuring DupPay:
 def main() -> None:
     for name, value in LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)
+    gc.set_threshold(20_000)  # start-up makes many objects and little garbage
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(HELP)
