@@ -17,7 +17,7 @@ from ledger.pace import quick_turns
 Instance = TypeVar("Instance", bound=models.Model)
 
 # SQLite spends less on one statement of many rows than on many of one, and older builds take 999 values.
-_VALUES_PER_STATEMENT = 999
+VALUES_PER_STATEMENT = 999
 
 
 class Batch:
@@ -57,7 +57,7 @@ def _statements(model: type[models.Model], rows: pl.DataFrame) -> list[tuple[str
     # OR FAIL spares a journal for each statement. The transaction is rolled back whole in any case.
     start = f"INSERT OR FAIL INTO {_target(model, [*(c.name for c in fixed), *varying.columns])} VALUES "
     shared = [column[0] for column in fixed]
-    step = (_VALUES_PER_STATEMENT - len(fixed)) // varying.width * varying.width
+    step = (VALUES_PER_STATEMENT - len(fixed)) // varying.width * varying.width
     *full, last = (shared + values[at : at + step] for at in range(0, len(values), step))
     return [
         (start + ", ".join([f"({marks})"] * ((len(some[0]) - len(fixed)) // varying.width)), some)

@@ -134,10 +134,6 @@ class Payment(models.Model):
         return f"Payment {self.pk}"
 
     @property
-    def identity(self) -> str:
-        return identity(self.fingerprint, self.occurrence)
-
-    @property
     def source_cells(self) -> list[tuple[str, str]]:
         """The row as it was in the file, as (header, text)."""
         return list(

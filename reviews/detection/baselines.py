@@ -5,14 +5,14 @@ import polars as pl
 
 from ledger.frame import vendor_record
 from ledger.references import folded
-from reviews.detection.keys import key_if_known, key_of, look_up, repeated
+from reviews.detection.keys import PARTY, key_if_known, key_of, look_up, repeated
 
 RULES_WINDOW_DAYS = 35
 
 
 def _payments(ledger: pl.DataFrame) -> pl.DataFrame:
     """Positive payments whose vendor record was paid their amount more than once."""
-    parties = ledger.select(party=key_of("vendor", "payee")).to_series()
+    parties = ledger.select(PARTY).to_series()
     firsts = parties.arg_unique()
     records = ledger.select("vendor", "payee")[firsts].select(key_if_known(vendor_record())).to_series()
     rows = ledger.select("id", "reference", "currency", "amount", day=pl.coalesce("paid_on", "invoice_date"))

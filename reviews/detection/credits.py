@@ -51,7 +51,7 @@ def _with_ties(units: pl.DataFrame) -> pl.DataFrame:
 
 
 def _near(paid: pl.DataFrame, credits: pl.DataFrame) -> pl.DataFrame:
-    """The payments that share an amount or digits with a credit, and the lines of their invoices."""
+    """The payments that share an amount or digits with a credit, and every line of a longer invoice."""
     near = (among("charge", credits["charge"]) | among("quoted", credits["quoted"])).fill_null(False)
     return paid.filter(near | ~pl.col("whole"))
 

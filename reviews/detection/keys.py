@@ -16,6 +16,9 @@ def key_of(*columns: str | pl.Expr) -> pl.Expr:
     return key
 
 
+PARTY = key_of("vendor", "payee").alias("party")
+
+
 def key_if_known(value: str | pl.Expr, *within: str) -> pl.Expr:
     """Like `key_of`, but null where the value is."""
     value = pl.col(value) if isinstance(value, str) else value

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reviews.detection.keys import among, distinct_within, groups_of, key_of, repeated, tally
+from reviews.detection.keys import among, distinct_within, groups_of, key_of, repeated, spread, tally
 from reviews.detection.results import Options
 from reviews.detection.suppliers import NEAR, SupplierLinks
 
@@ -30,12 +30,8 @@ def with_shared_references(lines: pl.DataFrame, reused: pl.DataFrame) -> pl.Data
         "charge_rows": charge_rows,
         "shared": (users > 1) & ((charge_rows > 1) | summed),
     }
-    at = lines["reused"].arg_true()
-    return lines.with_columns(
-        pl.repeat(False if mark.dtype == pl.Boolean else 1, lines.height, dtype=mark.dtype, eager=True)
-        .scatter(at, mark)
-        .alias(name)
-        for name, mark in marks.items()
+    return spread(lines, lines["reused"].arg_true(), pl.DataFrame(marks)).with_columns(
+        pl.col("ref_users", "charge_rows").fill_null(1), pl.col("ref_is_code", "shared").fill_null(False)
     )
 
 

@@ -10,12 +10,12 @@ from ledger import references
 from ledger.frame import VOID
 from ledger.pace import quick_turns
 from reviews.detection.incidents import released_twice
-from reviews.detection.keys import is_repeated, key_if_known, key_of, look_up, repeated, tally
+from reviews.detection.keys import PARTY, is_repeated, key_if_known, key_of, look_up, repeated, tally
 from reviews.detection.listings import DOCUMENT
 from reviews.detection.parcels import Parcel
 from reviews.detection.results import Options
 from reviews.detection.sharing import likeness_of, near_links, with_shared_amounts, with_shared_references
-from reviews.detection.suppliers import PARTY, SupplierLinks, link_suppliers
+from reviews.detection.suppliers import SupplierLinks, link_suppliers
 
 # A register lists lines when at least so many of its invoices, and such a share of them, have several.
 _LINE_LEVEL = ((2, 0.5), (4, 0.1), (20, 0.05))

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ledger.bulk import VALUES_PER_STATEMENT
 from ledger.models import Payment, Vendor
 from reviews.models.pairs import Side
-
-_IDS_PER_QUERY = 990  # the least that any SQLite takes
-
 
 Sides = Mapping[int, Side]
 
@@ -15,8 +13,8 @@ Sides = Mapping[int, Side]
 def sides_by_id(ids: Iterable[int]) -> dict[int, Side]:
     wanted = sorted(set(ids))
     rows: list[tuple[Any, ...]] = []
-    for start in range(0, len(wanted), _IDS_PER_QUERY):
-        rows += Payment.objects.filter(pk__in=wanted[start : start + _IDS_PER_QUERY]).values_list(
+    for start in range(0, len(wanted), VALUES_PER_STATEMENT):
+        rows += Payment.objects.filter(pk__in=wanted[start : start + VALUES_PER_STATEMENT]).values_list(
             *Side._fields
         )
     vendors = Vendor.objects.in_bulk({row[-1] for row in rows})

@@ -5,7 +5,7 @@ import polars as pl
 from ledger.bulk import update_instances
 from ledger.frame import vendor_record
 from ledger.models import Vendor
-from reviews.detection.suppliers import PARTY
+from reviews.detection.keys import PARTY
 from reviews.services.attempts import Attempt
 
 BATCH_ROWS = 2_500

@@ -1,6 +1,6 @@
 """Which vendor records are one supplier."""
 
 from reviews.detection.suppliers.likeness import LINK, NEAR
-from reviews.detection.suppliers.links import PARTY, SupplierLinks, link_suppliers, name_similarity
+from reviews.detection.suppliers.links import SupplierLinks, link_suppliers, name_similarity
 
-__all__ = ["LINK", "NEAR", "PARTY", "SupplierLinks", "link_suppliers", "name_similarity"]
+__all__ = ["LINK", "NEAR", "SupplierLinks", "link_suppliers", "name_similarity"]

@@ -8,7 +8,7 @@ import polars as pl
 
 from ledger.pace import collector_paused
 from ledger.payees import Name, is_withheld, read_names
-from reviews.detection.keys import key_of
+from reviews.detection.keys import PARTY
 from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
 from reviews.detection.suppliers.billing import billed_alike
 from reviews.detection.suppliers.census import take_census
@@ -20,8 +20,6 @@ from reviews.detection.suppliers.rarity import Rarity
 from reviews.detection.suppliers.spellings import group_spellings
 
 Names = Iterable[str | None]
-
-PARTY = key_of("vendor", "payee").alias("party")
 
 
 @dataclass(frozen=True)

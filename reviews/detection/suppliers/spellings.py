@@ -37,8 +37,9 @@ class Spellings:
 def group_spellings(table: pl.DataFrame, rarity: Rarity) -> Spellings:
     """Each copy is tied directly to one standard name, so that a row of small steps leads nowhere."""
     pairs = candidate_pairs(table)
-    compared = table[np.unique(pairs)]
-    names = dict(zip(np.unique(pairs).tolist(), names_in(compared), strict=True))
+    places = np.unique(pairs)
+    compared = table[places]
+    names = dict(zip(places.tolist(), names_in(compared), strict=True))
     totals = table.filter(among("key", compared["key"])).group_by("key").agg(pl.col("rows").sum())
     rows = Counter(dict(totals.iter_rows()))
     resemblances = _resemblances([(names[a], names[b]) for a, b in pairs.tolist()], rows, rarity)
