@@ -57,7 +57,8 @@ def vendor_record() -> pl.Expr:
     Stored decisions about suppliers refer to this key, so it must not change.
     """
     code = pl.lit("#") + pl.col("vendor").str.to_uppercase()
-    name = pl.lit("@") + pl.col("payee").str.to_uppercase().str.replace_all(r"\s+", " ")
+    uncoded = pl.when(pl.col("vendor").is_null()).then("payee")  # tidying every name would be slow
+    name = pl.lit("@") + uncoded.str.to_uppercase().str.replace_all(r"\s+", " ")
     return pl.coalesce(code, name).alias("record")
 
 

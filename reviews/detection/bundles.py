@@ -21,6 +21,7 @@ SLOTS = 2**16
 HELD_ROWS = 1_600_000  # a larger ledger, and what is learned of it, waits in files
 _ROWS_PER_MEMBER = 16_000
 _VALUES = "values.json"
+_ALL = ("*",)
 
 Contents = Mapping[str, Any]  # frames, or values that JSON returns unchanged
 
@@ -43,13 +44,15 @@ class Bucket:
 
     def holds(self, column: str = "slot") -> pl.Expr:
         first, last = map(int, self.slots[[0, -1]])
-        return pl.col(column).is_between(first, last) if self.count > 1 else pl.lit(True)
+        return pl.col(column).is_between(first, last)
 
 
 class Bundle(Protocol):
     def __getitem__(self, name: str) -> Any: ...
 
-    def rows(self, name: str, where: pl.Expr, slots: np.ndarray | None = None) -> pl.DataFrame:
+    def rows(
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+    ) -> pl.DataFrame:
         """`slots` are all those in which such rows can be."""
 
 
@@ -60,14 +63,17 @@ class Held:
     def __getitem__(self, name: str) -> Any:
         return self.contents[name]
 
-    def rows(self, name: str, where: pl.Expr, slots: np.ndarray | None = None) -> pl.DataFrame:
-        return self.contents[name].filter(where)
+    def rows(
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+    ) -> pl.DataFrame:
+        frame = self.contents[name]
+        return frame.select(columns)[frame.select(where.alias("holds")).to_series().arg_true()]
 
 
 @dataclass(frozen=True)
 class Filed:
     opened: Callable[[], AbstractContextManager[IO[bytes]]]
-    remembered: dict[str, pl.DataFrame] | None = None  # what has been read, where there is room to keep it
+    remembered: dict[str, bytes] | None = None  # what has been read, where there is room to keep it
 
     @cached_property
     def _values(self) -> dict[str, Any]:
@@ -75,12 +81,15 @@ class Filed:
             return json.loads(archive.read(_VALUES))
 
     def __getitem__(self, name: str) -> Any:
-        return self._values[name] if name in self._values else pl.concat(self._members(name, None))
+        return self._values[name] if name in self._values else self._scan(name, None).collect().rechunk()
 
-    def rows(self, name: str, where: pl.Expr, slots: np.ndarray | None = None) -> pl.DataFrame:
-        return pl.concat(self._members(name, slots)).filter(where)
+    def rows(
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+    ) -> pl.DataFrame:
+        return self._scan(name, slots).filter(where).select(columns).collect()
 
-    def _members(self, name: str, slots: np.ndarray | None) -> Iterator[pl.DataFrame]:
+    def _scan(self, name: str, slots: np.ndarray | None) -> pl.LazyFrame:
+        """Of Parquet, only the wanted columns of the wanted rows are ever unpacked."""
         with self.opened() as file, zipfile.ZipFile(file) as archive:
             members = [member for member in archive.namelist() if member.partition("/")[0] == name]
             if not members:
@@ -89,14 +98,16 @@ class Filed:
                 wanted = np.unique(slots.astype(np.int64) * len(members) // SLOTS)
                 members = [members[at] for at in wanted] or members[:1]
             known = {} if self.remembered is None else self.remembered
-            for member in members:
-                if member not in known:
-                    known[member] = pl.read_ipc(archive.read(member))
-                yield known[member]
+            known |= {member: archive.read(member) for member in members if member not in known}
+            return pl.scan_parquet([known[member] for member in members])
 
 
-def in_bucket(bundles: Sequence[Bundle], name: str, bucket: Bucket) -> pl.DataFrame:
-    return pl.concat(bundle.rows(name, bucket.holds(), bucket.slots) for bundle in bundles)
+def in_bucket(
+    bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Sequence[str] = _ALL
+) -> pl.DataFrame:
+    return pl.concat(
+        (bundle.rows(name, bucket.holds(), bucket.slots, columns) for bundle in bundles), rechunk=True
+    )
 
 
 def gathered(bundles: Sequence[Bundle], name: str) -> pl.DataFrame:
@@ -108,7 +119,9 @@ def write(contents: Contents, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, frame in frames.items():
             for at, member in enumerate(_by_slot(frame)):
-                archive.writestr(f"{name}/{at}", member.write_ipc(None, compression="lz4").getvalue())
+                packed = io.BytesIO()
+                member.write_parquet(packed, compression="lz4", statistics=False)
+                archive.writestr(f"{name}/{at}", packed.getbuffer())
         archive.writestr(
             _VALUES, json.dumps({name: contents[name] for name in contents if name not in frames})
         )

@@ -9,6 +9,7 @@ from reviews.detection.results import Options
 from reviews.detection.stages import Search
 from reviews.detection.suppliers import NEAR
 from reviews.detection.survey.focus import Focus
+from reviews.detection.survey.parties import KEPT
 
 _STANDING = ["party", "identity", "pooled", "anonymous"]
 _DIGESTS = pl.Schema({"id": pl.Int64, "digest": pl.UInt64})
@@ -17,7 +18,7 @@ _DIGESTS = pl.Schema({"id": pl.Int64, "digest": pl.UInt64})
 def to_keep(search: Search) -> Contents:
     """Once every bucket has been compared."""
     summary = search.summary
-    return {
+    return {name: search.linked[name] for name in KEPT} | {
         "standings": search.linked["codes"].select(_STANDING),
         "doubts": _doubts(search.linked),
         "facts": _digests(summary["payment_facts"], summary["pair_facts"]),

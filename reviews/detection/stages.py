@@ -49,9 +49,9 @@ class Search:
     workspace: Workspace
     buckets: int
 
-    def link(self, options: Options, bills_of: BillsOf | None = None) -> None:
+    def link(self, options: Options, bills_of: BillsOf | None = None, kept: Bundle | None = None) -> None:
         _check(options)
-        self.workspace.put("linked", parties.link(self.pieces, options, bills_of))
+        self.workspace.put("linked", parties.link(self.pieces, options, bills_of, kept))
 
     def aim(
         self, options: Options, focus: Focus | None = None, bank_pairs: pl.DataFrame | None = None

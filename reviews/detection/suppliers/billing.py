@@ -15,30 +15,40 @@ _FIELDS = ("invoice_date", "reference")
 BILLED = ("party", "currency", "amount")
 ODD = (pl.col("amount") >= _SMALL) & (pl.col("amount") % _ROUND != 0)
 BillsOf = Callable[[pl.Series], pl.DataFrame]  # what `odd_bills` gives for some parties
+NOBODY = pl.DataFrame(schema=dict.fromkeys(["party", "side"], pl.UInt64))
 
 
 def odd_bills(ledger: pl.DataFrame, parties: pl.Series) -> pl.DataFrame:
     return ledger.select(*BILLED, *_FIELDS).filter(among("party", parties), ODD)
 
 
-def billed_alike(
-    bills_of: BillsOf, parties: pl.DataFrame, sides: Mapping[str, int], pairs: set[tuple[int, int]]
-) -> set[tuple[int, int]]:
-    """Those pairs of sides that were paid the same odd amounts. `sides` gives the side of each identity."""
-    if not pairs:
-        return set()
-    rows = _odd_payments(bills_of, parties, sides)
-    shared = repeated(rows, "charge")
-    found = [*(_one_invoice(shared, field) for field in _FIELDS), _mostly_repeated(rows)]
-    billed = set(pl.concat(found).iter_rows())
-    return {pair for pair in pairs if pair in billed or pair[::-1] in billed}
+class Bills:
+    """`doubted` gathers each `party` that was asked about, with its `side`. It starts with those of `rest`."""
+
+    def __init__(self, bills_of: BillsOf, parties: pl.DataFrame, rest: pl.DataFrame = NOBODY) -> None:
+        self._bills_of, self._parties, self._rest = bills_of, parties, rest
+        self.doubted = rest
+
+    def alike(self, sides: Mapping[str, str], pairs: set[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those pairs of sides that were paid the same odd amounts. `sides` gives that of each identity."""
+        if not pairs:
+            return set()
+        named = pl.DataFrame({"identity": list(sides), "side": list(sides.values())})
+        own = self._parties.join(named, on="identity").select("party", pl.col("side").hash())
+        self.doubted = pl.concat([self.doubted, own])
+        rows = _odd_payments(self._bills_of, own, self._rest)
+        shared = repeated(rows, "charge")
+        found = [*(_one_invoice(shared, field) for field in _FIELDS), _mostly_repeated(rows)]
+        billed, number = set(pl.concat(found).iter_rows()), dict(zip(named["side"], named["side"].hash(), strict=True))
+        return {pair for pair in pairs if tuple(sorted(map(number.__getitem__, pair))) in billed}
 
 
-def _odd_payments(bills_of: BillsOf, parties: pl.DataFrame, sides: Mapping[str, int]) -> pl.DataFrame:
-    wanted = parties.join(
-        pl.DataFrame({"identity": list(sides), "side": list(sides.values())}), on="identity"
-    )
+def _odd_payments(bills_of: BillsOf, own: pl.DataFrame, rest: pl.DataFrame) -> pl.DataFrame:
+    """The rest matter only as a third that was paid the same."""
+    wanted = pl.concat([own, rest])
     bills = bills_of(wanted["party"])
+    if rest.height:
+        bills = bills.filter(among("amount", bills.filter(among("party", own["party"]))["amount"]))
     return bills.select(
         *_FIELDS,
         side=look_up(bills["party"], wanted["party"], wanted["side"]),

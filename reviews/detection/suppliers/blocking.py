@@ -1,6 +1,6 @@
 """The few pairs of names that are worth comparing, found without looking at every pair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from zlib import crc32
 
@@ -11,9 +11,10 @@ from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import cpdist
 
 from ledger.names.payee_words import OPTIONAL
-from reviews.detection.keys import look_up
+from reviews.detection.keys import among, key_of, look_up
 
 Indices = NDArray[np.int64]
+Search = Callable[[pl.DataFrame], Indices]
 
 # More names than this under one key say that the key is common, not that they are alike.
 _LARGEST_BLOCK = 40
@@ -21,6 +22,7 @@ _LARGEST_BLOCK = 40
 _MOST_NEIGHBOURS = 30
 _MOST_COMPLETIONS = 60
 _LETTERS_HASHED = 60
+_SHORTEST_CUT = 7
 _AT_ONCE = 200_000  # names or pairs, to bound the memory
 _POWERS = np.cumprod(np.full(_LETTERS_HASHED, 0x9E3779B1, dtype=np.uint32), dtype=np.uint32)
 _CONTRACTION = "^[A-Z][B-DF-HJ-NP-TV-Z]*$"
@@ -29,13 +31,28 @@ _WORD = pl.col("word")
 
 def candidate_pairs(names: pl.DataFrame) -> Indices:
     """Pairs of positions in a table of names, the lower first."""
-    if names.height < 2:
+    return _found_by(lambda search: search(names), names.height)
+
+
+def pairs_with_new(names: pl.DataFrame, is_new: pl.Series) -> Indices:
+    """Those of them that have a new name. Each search sees only the names that it could pair with one."""
+    flagged = names.with_row_index("at").with_columns(new=is_new)
+
+    def near_new(search: Search) -> Indices:
+        near = pl.concat([is_new.arg_true(), _WITHIN_REACH[search](flagged)["at"]]).unique().sort()
+        pairs = near.to_numpy().astype(np.int64)[search(names[near])]
+        return pairs[is_new.to_numpy()[pairs].any(axis=1)]
+
+    return _found_by(near_new, names.height if is_new.any() else 0)
+
+
+def _found_by(take: Callable[[Search], Indices], count: int) -> Indices:
+    if count < 2:
         return np.empty((0, 2), dtype=np.int64)
-    searches = (_one_slip_apart, _sharing_a_rare_word, _sharing_an_outline, _completions)
-    with ThreadPoolExecutor(2 if names.height <= _AT_ONCE else 1) as threads:
-        found = np.concatenate(list(threads.map(lambda search: search(names), searches)))
-    codes = np.unique(found.min(axis=1) * names.height + found.max(axis=1))
-    pairs = np.column_stack(np.divmod(codes, names.height))
+    with ThreadPoolExecutor(2 if count <= _AT_ONCE else 1) as threads:
+        found = np.concatenate(list(threads.map(take, _WITHIN_REACH)))
+    codes = np.sort(found.min(axis=1) * count + found.max(axis=1))
+    pairs = np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], count))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     crowded = np.bincount(pairs.ravel()) > _MOST_NEIGHBOURS
     return pairs[~crowded[pairs].all(axis=1)]
@@ -68,12 +85,17 @@ def _within_blocks(packed: Indices) -> Iterator[Indices]:
         yield np.concatenate(pairs)
 
 
-def _one_slip_apart(names: pl.DataFrame) -> Indices:
-    """Two names within one edit are equal once a letter is taken from either or both."""
+def _spellings(names: pl.DataFrame) -> tuple[Indices, pl.Series]:
+    """Each name's letters, and again without its filler, with whose they are."""
     with_filler = (names["filler"].list.len() > 0).arg_true()
     owners = np.concatenate([np.arange(names.height), with_filler.to_numpy()])
     texts = pl.concat([names["letters"], names["words"].gather(with_filler).list.join("")])
-    texts = texts.str.head(_LETTERS_HASHED)
+    return owners, texts.str.head(_LETTERS_HASHED)
+
+
+def _one_slip_apart(names: pl.DataFrame) -> Indices:
+    """Two names within one edit are equal once a letter is taken from either or both."""
+    owners, texts = _spellings(names)
     turns = (slice(start, start + _AT_ONCE // 2) for start in range(0, len(texts), _AT_ONCE // 2))
     packed = np.concatenate([_less_a_letter(texts[some], owners[some]) for some in turns])
     return np.concatenate([*_within_blocks(packed)])
@@ -125,9 +147,9 @@ def _bits(texts: pl.Series) -> NDArray[np.uint64]:
     return look_up(texts, distinct, bits).to_numpy()
 
 
-def _sharing_an_outline(names: pl.DataFrame) -> Indices:
-    """For names with no rare word: how the words that matter begin, or the initials alone."""
-    words = names["key"].str.replace_many(["UE", "OE", "AE"], ["U", "O", "A"]).str.split(" ")
+def _outlines(names: pl.DataFrame) -> tuple[Indices, pl.Series]:
+    """How the words that matter begin, or the initials alone, with whose they are."""
+    words = names["key"].str.replace_all("([UOA])E", "${1}").str.split(" ")
     matter = (pl.element().str.len_chars() > 1) & ~pl.element().is_in(OPTIONAL)
     beginnings = words.list.filter(matter).list.eval(pl.element().str.head(4))
     outlines = beginnings.list.join("").zip_with(beginnings.list.len() > 1, names["key"])
@@ -135,7 +157,13 @@ def _sharing_an_outline(names: pl.DataFrame) -> Indices:
     initials = names["words"].gather(long).list.eval(pl.element().str.head(1)).list.join("")
     spelt = initials.is_in(outlines.implode())
     owners = np.concatenate([np.arange(names.height), long.filter(spelt).to_numpy()])
-    found = _within_blocks(_packed(_numbered(pl.concat([outlines, initials.filter(spelt)])), owners))
+    return owners, pl.concat([outlines, initials.filter(spelt)])
+
+
+def _sharing_an_outline(names: pl.DataFrame) -> Indices:
+    """For names with no rare word."""
+    owners, outlines = _outlines(names)
+    found = _within_blocks(_packed(_numbered(outlines), owners))
     return np.concatenate([pairs[~_differ_in_a_word(names["words"], pairs)] for pairs in found])
 
 
@@ -160,7 +188,7 @@ def _completions(names: pl.DataFrame) -> Indices:
     texts, at = order["letters"], order["index"].to_numpy()
     text = pl.col("letters")
     places = order.select(
-        ((text.str.len_chars() >= 7) & text.shift(-1).str.starts_with(text)).arg_true()
+        ((text.str.len_chars() >= _SHORTEST_CUT) & text.shift(-1).str.starts_with(text)).arg_true()
     ).to_series()
     ends = texts.search_sorted(texts.gather(places) + "\U0010ffff")
     pairs = [
@@ -170,3 +198,46 @@ def _completions(names: pl.DataFrame) -> Indices:
         for other in at[place + 1 : end]
     ]
     return np.array(pairs, dtype=np.int64).reshape(-1, 2)
+
+
+def _as_a_new_one(keyed: pl.DataFrame) -> pl.DataFrame:
+    return keyed.filter(among("by", keyed["by"].filter(keyed["new"])))
+
+
+def _near_in_spelling(names: pl.DataFrame) -> pl.DataFrame:
+    """A slip leaves two thirds of a name alone, and its length within one."""
+
+    def thirds(size: pl.Expr) -> list[pl.Expr]:
+        text, short, long = pl.col("text").str, size // 3, (size - size // 3 - 2).clip(0)
+        ends = ([text.head(long)], [text.tail(long)], [text.head(short), text.tail(short)])
+        return [key_of(size, *end) for end in ends]
+
+    owners, texts = _spellings(names)
+    spelt, size = names.select("at", "new")[owners].with_columns(text=texts), pl.col("text").str.len_chars()
+    new = spelt.filter("new")
+    sought = pl.concat(new.select(by=key) for step in (-1, 0, 1) for key in thirds(size.cast(pl.Int64) + step))
+    return spelt.filter(pl.any_horizontal(key.is_in(sought["by"].implode()) for key in thirds(size.cast(pl.Int64))))
+
+
+def _near_in_words(names: pl.DataFrame) -> pl.DataFrame:
+    """One name more than a block may hold is enough to show that it is too large."""
+    words = _as_a_new_one(names.select("at", "new", by="words").explode("by"))
+    return words.filter(pl.int_range(pl.len()).over("by") <= _LARGEST_BLOCK)
+
+
+def _near_in_outline(names: pl.DataFrame) -> pl.DataFrame:
+    owners, outlines = _outlines(names)
+    return _as_a_new_one(names.select("at", "new")[owners].with_columns(by=outlines))
+
+
+def _near_in_beginning(names: pl.DataFrame) -> pl.DataFrame:
+    return _as_a_new_one(names.select("at", "new", by=pl.col("letters").str.head(_SHORTEST_CUT)))
+
+
+# Each search, and what picks the names that it needs in order to find the pairs of those that are `new`.
+_WITHIN_REACH: dict[Search, Callable[[pl.DataFrame], pl.DataFrame]] = {
+    _one_slip_apart: _near_in_spelling,
+    _sharing_a_rare_word: _near_in_words,
+    _sharing_an_outline: _near_in_outline,
+    _completions: _near_in_beginning,
+}

@@ -14,14 +14,25 @@ from reviews.detection.results import Options
 from reviews.detection.suppliers.identities import DETAILS, Identities, Identity, details_in, find_identities
 
 _MERGED_AT_ONCE = 1_000_000
+WITHHELD = pl.Series([""]).hash().item()  # the tie between the records that are paid under withheld names
 
 
 @dataclass(frozen=True)
 class Census:
     parties: pl.DataFrame  # party, vendor, payee, rows, record, identity, pooled; the busiest first
     names: pl.DataFrame  # NAME_SCHEMA with `rows` and `bearers`, in order of text
+    borne: pl.DataFrame  # NAME_SCHEMA with `record` and `rows`: each name of each identity
     _plain: pl.DataFrame
     _others: Identities
+
+    @property
+    def ties(self) -> pl.DataFrame:
+        """What besides a name makes records bear on each other: a `tie` that several of them have."""
+        identities = self._others.by_key.values()
+        ties = [(one.record, " ".join(detail)) for one in identities for detail in one.details]
+        ties += [(record, "") for record in self._others.withheld]
+        table = pl.DataFrame(ties, schema=dict.fromkeys(["record", "tie"], pl.String), orient="row")
+        return table.with_columns(pl.col("record").fill_null(""), pl.col("tie").hash())
 
     @property
     def other_keys(self) -> pl.Series:
@@ -62,7 +73,8 @@ def take_census(parties: pl.DataFrame, details: pl.DataFrame, options: Options) 
         on="party",
         maintain_order="left",
     )
-    return Census(parties, _names(plain, others), plain, others)
+    borne = _borne(plain, others)
+    return Census(parties, _distinct(borne), borne, plain, others)
 
 
 def parties_of(ledger: pl.DataFrame) -> pl.DataFrame:
@@ -106,12 +118,17 @@ def _plain(parties: pl.DataFrame, options: Options) -> pl.DataFrame:
     return names.hstack(alone.select("party", "record", "rows")[names["at"]])
 
 
-def _names(plain: pl.DataFrame, others: Identities) -> pl.DataFrame:
-    borne = [found for identity in others.by_key.values() for found in identity.names.items()]
-    rest = name_table(name for name, _ in borne).with_columns(
-        rows=pl.Series([rows for _, rows in borne], dtype=pl.UInt32)
+def _borne(plain: pl.DataFrame, others: Identities) -> pl.DataFrame:
+    borne = [(one.record, *found) for one in others.by_key.values() for found in one.names.items()]
+    rest = name_table(name for _, name, _ in borne).with_columns(
+        record=pl.Series([record for record, _, _ in borne], dtype=pl.String),
+        rows=pl.Series([rows for _, _, rows in borne], dtype=pl.UInt32),
     )
-    names = pl.concat([plain.select(*NAME_SCHEMA, "rows"), rest]).with_row_index()
+    return pl.concat([plain.select(rest.columns), rest])
+
+
+def _distinct(borne: pl.DataFrame) -> pl.DataFrame:
+    names = borne.with_row_index()
     distinct = (
         names.group_by("text", "letters", "key")
         .agg(pl.col("index").min(), pl.col("rows").sum(), bearers=pl.len())

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reviews.detection.keys import among
-from reviews.detection.suppliers.blocking import Indices, candidate_pairs
+from reviews.detection.suppliers.blocking import Indices
 from reviews.detection.suppliers.census import Census
 from reviews.detection.suppliers.rarity import Rarity
 from reviews.detection.suppliers.spellings import resembling
@@ -14,9 +14,8 @@ from reviews.detection.suppliers.spellings import resembling
 AT_ONCE = 60_000  # names, or pairs of them. Each is a Python object while it is linked.
 
 
-def in_turns(census: Census, rarity: Rarity) -> Iterator[tuple[Census, Indices]]:
+def in_turns(census: Census, pairs: Indices, rarity: Rarity) -> Iterator[tuple[Census, Indices]]:
     """Some of the census, with its pairs of names to compare. Those are positions in the whole."""
-    pairs = candidate_pairs(census.names)
     if len(pairs) <= AT_ONCE:
         yield census, pairs
         return

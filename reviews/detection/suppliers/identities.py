@@ -42,6 +42,7 @@ class Identity:
 class Identities:
     by_key: dict[str, Identity]
     parties: pl.DataFrame  # those given, with their identity and whether their record is pooled
+    withheld: set[str]  # the records that are paid only under withheld names, which are judged together
 
 
 def find_identities(parties: pl.DataFrame, ledger: pl.DataFrame, vendors: pl.DataFrame | None) -> Identities:
@@ -51,7 +52,7 @@ def find_identities(parties: pl.DataFrame, ledger: pl.DataFrame, vendors: pl.Dat
     withheld = set(filter(payees.is_withheld, texts))
     names = {text: payees.read_names(text) for text in texts - withheld}
     named = [names.get(p, []) if not (v and p and payees.repeats_code(p, v)) else [] for v, p, _, _ in listed]
-    pooled = _pooled_records(listed, named, withheld)
+    pooled, nameless = _pooled_records(listed, named, withheld)
 
     by_key: dict[str, Identity] = {}
     keys: list[str | None] = []
@@ -75,10 +76,13 @@ def find_identities(parties: pl.DataFrame, ledger: pl.DataFrame, vendors: pl.Dat
     _add_details(by_key, ledger, parties)
     if vendors is not None:
         _add_master_file(by_key, vendors)
-    return Identities(by_key, parties)
+    return Identities(by_key, parties, nameless)
 
 
-def _pooled_records(listed: list[tuple], named: list[list[Name]], withheld: set[str]) -> set[str]:
+def _pooled_records(
+    listed: list[tuple], named: list[list[Name]], withheld: set[str]
+) -> tuple[set[str], set[str]]:
+    """And those that are paid only under withheld names."""
     names: dict[str, list[tuple[Name, int]]] = defaultdict(list)
     hidden: Counter[str] = Counter()
     pooled = set()
@@ -94,7 +98,7 @@ def _pooled_records(listed: list[tuple], named: list[list[Name]], withheld: set[
     personal = sum(record.startswith("#") for record in nameless) >= _PERSONAL_CODES
     most = sum(nameless.values()) / 2
     pooled.update(r for r, rows in nameless.items() if not (personal and r.startswith("#") and rows < most))
-    return pooled
+    return pooled, set(nameless)
 
 
 def _is_pool(record: str, names: list[tuple[Name, int]]) -> bool:
@@ -136,9 +140,9 @@ def _add_details(by_key: dict[str, Identity], ledger: pl.DataFrame, parties: pl.
 
 def _add_master_file(by_key: dict[str, Identity], vendors: pl.DataFrame) -> None:
     master = conform(vendors, VENDOR_SCHEMA).select(vendor_record(), "payee", *DETAILS)
+    master = master.filter(pl.col("record").is_in(list(by_key)))
     for record, payee, *details in master.sort("record", "payee").iter_rows():
-        if not (identity := by_key.get(record)):
-            continue
+        identity = by_key[record]
         if payee and not payees.is_withheld(payee):
             identity.label = identity.label or payee
             for name in payees.read_names(payee):

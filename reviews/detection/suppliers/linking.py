@@ -20,7 +20,7 @@ _MEMBERS_SEEN = 100
 _KEPT_APART = 0.5
 
 Bearer = tuple[Identity, list[Name]]  # with its spellings of one standard name
-BilledAlike = Callable[[Mapping[str, int], set[tuple[int, int]]], set[tuple[int, int]]]
+BilledAlike = Callable[[Mapping[str, str], set[tuple[str, str]]], set[tuple[str, str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,7 +184,7 @@ class Linker:
         doubts = [doubt for doubt in self._doubts if not groups.together(doubt.a, doubt.b)]
         doubts.sort(key=lambda doubt: (-doubt.score, doubt.a.key, doubt.b.key))
         sides = {id(group): group for doubt in doubts for group in (groups.of(doubt.a), groups.of(doubt.b))}
-        side_of = {member.key: side for side, group in sides.items() for member in group.members}
+        side_of = {one.key: group.members[0].key for group in sides.values() for one in group.members}
         billed = billed_alike(side_of, {(side_of[doubt.a.key], side_of[doubt.b.key]) for doubt in doubts})
         for doubt in doubts:
             a, b = doubt.a, doubt.b

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
+import numpy as np
 import polars as pl
 
 from ledger.names.payees import Name, is_withheld, read_names
-from reviews.detection.keys import PARTY
+from reviews.detection.bundles import Serialisable
+from reviews.detection.keys import PARTY, key_of, look_up
 from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
-from reviews.detection.suppliers.billing import BillsOf, billed_alike, odd_bills
+from reviews.detection.suppliers.billing import Bills, BillsOf, odd_bills
+from reviews.detection.suppliers.blocking import Indices, candidate_pairs
 from reviews.detection.suppliers.census import details_of, parties_of, take_census
 from reviews.detection.suppliers.clusters import in_turns
 from reviews.detection.suppliers.groups import SupplierGroups
@@ -21,11 +24,28 @@ from reviews.detection.suppliers.spellings import group_spellings
 Names = Iterable[str | None]
 
 
+NAME = key_of("text", "letters", "key").alias("name")
+
+
 @dataclass(frozen=True)
-class SupplierLinks:
+class SupplierLinks(Serialisable):
     suppliers: pl.DataFrame  # SUPPLIER_SCHEMA
     look_alikes: pl.DataFrame  # LOOK_ALIKE_SCHEMA
     parties: pl.DataFrame  # party, vendor, payee, record, supplier (null without an identity), pooled, rows
+    # The grounds, from which `relinking` tells whom a change can reach.
+    borne: pl.DataFrame  # see `Census`
+    ties: pl.DataFrame
+    compared: pl.DataFrame  # the `NAME`s a and b
+    doubted: pl.DataFrame  # see `Bills`
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What it takes to link some of a ledger's records as they would be linked among all."""
+
+    rarity: Rarity
+    compared: pl.DataFrame
+    doubted: pl.DataFrame  # among the other records
 
 
 def link_suppliers(ledger: pl.DataFrame, options: Options) -> SupplierLinks:
@@ -34,18 +54,27 @@ def link_suppliers(ledger: pl.DataFrame, options: Options) -> SupplierLinks:
 
 
 def link_parties(
-    parties: pl.DataFrame, details: pl.DataFrame, bills_of: BillsOf, options: Options
+    parties: pl.DataFrame,
+    details: pl.DataFrame,
+    bills_of: BillsOf,
+    options: Options,
+    around: Surroundings | None = None,
 ) -> SupplierLinks:
     census = take_census(parties, details, options)
-    rarity = Rarity(census.names)
+    names = census.names.select(NAME).to_series()
+    if around is None:
+        rarity, compared, bills = Rarity(census.names), candidate_pairs(census.names), Bills(bills_of, census.parties)
+    else:
+        rarity, compared = around.rarity, _positions(around.compared, names)
+        bills = Bills(bills_of, census.parties, around.doubted)
     merged: dict[str, str] = {}
     labels: dict[str, str] = {}
     look_alikes = []
-    for some, pairs in in_turns(census, rarity):
+    for some, pairs in in_turns(census, compared, rarity):
         spellings = group_spellings(census.names, pairs, rarity)
         identities = some.identities(spellings.keys)
         linker = Linker(identities, spellings, rarity, options)
-        found = linker.link(partial(billed_alike, bills_of, census.parties))
+        found = linker.link(bills.alike)
         look_alikes.append(_look_alikes(found, linker.groups))
         merged |= {key: first for key, first in linker.groups.suppliers().items() if key != first}
         labels |= {one.key: one.label for one in identities if one.label}
@@ -53,11 +82,28 @@ def link_parties(
     parties = census.parties.with_columns(supplier=pl.col("identity").replace(merged))
     return SupplierLinks(
         _suppliers(parties, labels, merged),
-        pl.concat(look_alikes).sort(
-            "linked", "score", "record_a", "record_b", descending=[True, True, False, False]
-        ),
+        best_first(pl.concat(look_alikes)),
         parties.select("party", "vendor", "payee", "record", "supplier", "pooled", "rows"),
+        census.borne.drop("rows"),
+        census.ties,
+        named_pairs(compared, names),
+        bills.doubted,
     )
+
+
+def best_first(look_alikes: pl.DataFrame) -> pl.DataFrame:
+    return look_alikes.sort("linked", "score", "record_a", "record_b", descending=[True, True, False, False])
+
+
+def named_pairs(pairs: Indices, names: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame({"a": names.gather(pairs[:, 0]), "b": names.gather(pairs[:, 1])})
+
+
+def _positions(pairs: pl.DataFrame, names: pl.Series) -> Indices:
+    """Of the pairs that have both ends among these names, as `candidate_pairs` would list them."""
+    places = pl.int_range(len(names), eager=True)
+    ends = pl.DataFrame({side: look_up(pairs[side], names, places) for side in "ab"}).drop_nulls()
+    return np.unique(np.sort(ends.to_numpy(), axis=1), axis=0)
 
 
 def name_similarity(names_a: Names, names_b: Names) -> pl.Series:

@@ -22,7 +22,7 @@ class Rarity:
         self.uses: Counter[str] = Counter()  # of the words that several names have
         self._scale, self._width = math.log(_ASSUMED_NAMES), 0
         if names is not None:
-            distinct = names.filter(pl.col("key").is_first_distinct())
+            distinct = names.select("words")[names["key"].hash().arg_unique()]
             uses = distinct["words"].explode().value_counts().filter(pl.col("count") > 1)
             self.uses.update(dict(uses.iter_rows()))
             self._scale = math.log(distinct.height + _ASSUMED_NAMES)

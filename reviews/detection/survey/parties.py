@@ -1,6 +1,7 @@
 """Links the pieces' payees into suppliers, and numbers them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import fields
 
 import polars as pl
 from polars import col
@@ -8,24 +9,37 @@ from polars import col
 from reviews.detection.bundles import Bundle, Contents, gathered
 from reviews.detection.keys import among, look_up
 from reviews.detection.results import Options
-from reviews.detection.suppliers.billing import BILLED, ODD
+from reviews.detection.suppliers.billing import BILLED, ODD, BillsOf
 from reviews.detection.suppliers.census import merged_parties
-from reviews.detection.suppliers.links import link_parties
+from reviews.detection.suppliers.links import SupplierLinks, link_parties
+from reviews.detection.suppliers.relinking import digests_of, relink
 from reviews.detection.survey.pieces import RECORD_SLOT
 from reviews.detection.survey.sharing import likeness_of
 
+KEPT = ("digests", *(field.name for field in fields(SupplierLinks)))
+
 
 def link(
-    pieces: Sequence[Bundle], options: Options, bills_of: Callable[[pl.Series], pl.DataFrame] | None = None
+    pieces: Sequence[Bundle], options: Options, bills_of: BillsOf | None = None, kept: Bundle | None = None
 ) -> Contents:
-    """`codes` has a row for each party. `filed` is the slot of its rows, and `home` its supplier's."""
+    """`codes` has a row for each party. `filed` is the slot of its rows, and `home` its supplier's.
+
+    `kept` has the `KEPT` tables of an earlier answer, so that only what has changed is linked again.
+    """
 
     def bills_in_index(parties: pl.Series) -> pl.DataFrame:
-        rows = (piece.rows("by_amount", among("party", parties) & ODD) for piece in pieces)
-        return pl.concat(some.select(*BILLED, "reference", invoice_date="dated") for some in rows)
+        theirs, columns = among("party", parties) & ODD, [*BILLED, "reference", "dated"]
+        rows = pl.concat(piece.rows("by_amount", theirs, columns=columns) for piece in pieces)
+        return rows.rename({"dated": "invoice_date"})
 
-    parties = merged_parties(piece["parties"] for piece in pieces)
-    links = link_parties(parties, gathered(pieces, "details"), bills_of or bills_in_index, options)
+    parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
+    given, digests = (parties, details, bills_of or bills_in_index, options), None
+    if bills_of is None:  # a ledger that is held in memory is searched only once
+        digests = digests_of(parties, details, options)
+    if kept is None or digests is None:
+        links = link_parties(*given)
+    else:
+        links = relink(SupplierLinks.from_bundle(kept), (kept["digests"], digests), *given)
     record = col("record").fill_null("")
     # Payees with no identity are kept together by their record.
     key = pl.coalesce("supplier", pl.lit("?") + record)
@@ -40,10 +54,9 @@ def link(
         identity=key.hash(),
         filed=RECORD_SLOT,
     )
-    return {
+    return vars(links) | {
+        "digests": digests,
         "codes": codes.drop("name").with_columns(home=col("filed").first().over("supplier")),
-        "suppliers": links.suppliers,
-        "look_alikes": links.look_alikes,
         "likeness": likeness_of(links, codes, options),
         "currencies": sorted({code for piece in pieces for code in piece["currencies"]}),
         "without": sorted(options.without),

@@ -144,7 +144,7 @@ class Steps:
             rematch(attempt)
         relink(attempt)
         options, bank_pairs = outside_evidence(attempt.organisation)
-        search.link(options)
+        search.link(options, kept=None if scope == scopes.WHOLE else scopes.last_kept(attempt.organisation))
         focus = scopes.focus_of(attempt, scope, self.sources, search, options)
         search.aim(options, focus, bank_pairs)
         if scope != scopes.PROPOSED_RUN:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from ledger.models import Organisation
 from reviews.detection import ENGINE_VERSION, changes
+from reviews.detection.bundles import Bundle
 from reviews.detection.engine import all_habits
 from reviews.detection.patterns.finding import NO_CASES
 from reviews.detection.results import Options
@@ -87,6 +88,11 @@ def search_whole_when_due() -> None:
             del file.about["whole_search_due"]
             if due.filter(pk=file.pk).update(about=file.about) and file == _kept(file.organisation):
                 runs.queue(Actor.system(file.organisation), Run.Kind.DETECT)
+
+
+def last_kept(organisation: Organisation) -> Bundle | None:
+    kept = _kept(organisation)
+    return opened(kept.path) if kept else None
 
 
 def _kept(organisation: Organisation) -> SearchFile | None:

@@ -10,7 +10,7 @@ from ledger.names.payee_table import name_table
 from ledger.names.payees import read_names
 from reviews.detection.results import LOOK_ALIKE_SCHEMA, SUPPLIER_SCHEMA, Options
 from reviews.detection.suppliers import blocking, clusters, link_suppliers
-from reviews.detection.suppliers.billing import billed_alike
+from reviews.detection.suppliers.billing import Bills
 from reviews.detection.suppliers.blocking import candidate_pairs
 from tests.reviews.detection.suppliers.ledgers import ledger, links, suppliers
 
@@ -222,10 +222,8 @@ def test_very_many_names_are_linked_in_turns_as_they_are_at_once(monkeypatch):
     turns = []
     monkeypatch.setattr(clusters, "AT_ONCE", 150)
     monkeypatch.setattr(blocking, "_AT_ONCE", 500)
-    monkeypatch.setattr(
-        "reviews.detection.suppliers.links.billed_alike",
-        lambda *given: turns.append(1) or billed_alike(*given),
-    )
+    alike = Bills.alike
+    monkeypatch.setattr(Bills, "alike", lambda *given: turns.append(1) or alike(*given))
 
     in_turns = link_suppliers(respelt, Options())
 

@@ -1,0 +1,111 @@
+"""Links again only the vendor records that a change can reach, and takes the rest from an earlier answer."""
+
+import polars as pl
+from polars import col
+
+from ledger.frame import VENDOR_SCHEMA, conform, vendor_record
+from reviews.detection.keys import among, joined, key_of, repeated
+from reviews.detection.results import Options
+from reviews.detection.suppliers.billing import BillsOf
+from reviews.detection.suppliers.blocking import pairs_with_new
+from reviews.detection.suppliers.census import WITHHELD, take_census
+from reviews.detection.suppliers.links import (
+    NAME,
+    Surroundings,
+    SupplierLinks,
+    best_first,
+    link_parties,
+    named_pairs,
+)
+from reviews.detection.suppliers.rarity import Rarity
+
+_LONGEST_CHAIN = 30  # of records that each bear on the next. Past it, linking them all is quicker.
+_RECORD = vendor_record().fill_null("")
+_OWN = col("record").fill_null("")
+
+
+def digests_of(parties: pl.DataFrame, details: pl.DataFrame, options: Options) -> pl.DataFrame:
+    """For each `record`, its `rows`, and a `digest` of all else that linking is told about it."""
+    parties = parties.select("party", "rows", _RECORD)
+    # Which of several names is a record's main one, and whether it is pooled, go by their rows.
+    counts = pl.when(col("record").is_duplicated()).then("rows")
+    told = [parties.select("record", "rows", digest=key_of("party", counts))]
+    for number, table in enumerate((details, options.vendors)):
+        if table is not None:
+            digest = key_of(*VENDOR_SCHEMA, pl.lit(number))
+            told.append(conform(table, VENDOR_SCHEMA).unique().select(_RECORD, digest=digest))
+    told += [
+        _said(pairs).select("record", digest=key_of("tie", pl.lit(same)))
+        for same, pairs in ((True, options.same_supplier), (False, options.separate_suppliers))
+    ]
+    return (
+        pl.concat(told, how="diagonal").group_by("record").agg(col("rows").sum(), col("digest").bitwise_xor())
+    )
+
+
+def relink(
+    earlier: SupplierLinks,
+    digests: tuple[pl.DataFrame, pl.DataFrame],
+    parties: pl.DataFrame,
+    details: pl.DataFrame,
+    bills_of: BillsOf,
+    options: Options,
+) -> SupplierLinks:
+    """`digests` are those of then and now. How rare a word has become waits, for names that nobody was paid under."""
+    both = digests[0].join(digests[1], on="record", how="full", coalesce=True)
+    changed = both["record"].filter(both["digest"].ne_missing(both["digest_right"]))
+    grown = both["record"].filter(both["rows"].ne_missing(both["rows_right"]))
+    parties = parties.with_columns(_RECORD)
+    census = take_census(parties.filter(among("record", changed)), details, options)
+
+    before = earlier.borne.with_columns(NAME)
+    fresh = census.borne.drop("rows").with_columns(NAME)
+    borne = pl.concat([before.filter(~among("record", changed)), fresh])
+    names = borne.filter(col("name").is_first_distinct())
+    new = fresh.filter(~among("name", before["name"]))["name"]
+    is_new = names.select(among("name", new)).to_series()
+    compared = pl.concat([earlier.compared, named_pairs(pairs_with_new(names, is_new), names["name"])])
+
+    # What tied a record until now counts too: those that it leaves are linked again without it.
+    ties = [earlier.ties, census.ties, _said(options.same_supplier), _by_name(pl.concat([before, fresh]), compared)]
+    # More payments alone change nothing for a record that is like no other.
+    alike = pl.concat([earlier.look_alikes["record_a"], earlier.look_alikes["record_b"], earlier.ties["record"].filter(earlier.ties["tie"] == WITHHELD)])
+    reached = _reached(repeated(pl.concat(ties), "tie"), pl.concat([changed, grown.filter(grown.is_in(alike.implode()))]))
+    if reached is None:
+        return link_parties(parties, details, bills_of, options)
+    left = ~_OWN.is_in(reached.implode())
+    rest = joined(earlier.parties.filter(left).drop("rows"), parties.select("party", "rows"), "party")
+    around = Surroundings(Rarity(names), compared, earlier.doubted.filter(among("party", rest["party"])))
+    found = link_parties(parties.filter(~left), details, bills_of, options, around)
+    look_alikes = earlier.look_alikes.filter(~among("record_a", reached))
+    return SupplierLinks(
+        suppliers=pl.concat([earlier.suppliers.filter(left), found.suppliers]),
+        look_alikes=best_first(pl.concat([look_alikes, found.look_alikes])),
+        parties=pl.concat([rest, found.parties]),
+        borne=pl.concat([earlier.borne.filter(left), found.borne]),
+        ties=pl.concat([earlier.ties.filter(left), found.ties]),
+        compared=compared.filter(among("a", names["name"]), among("b", names["name"])),
+        doubted=found.doubted,
+    )
+
+
+def _said(pairs: frozenset[tuple[str, str]]) -> pl.DataFrame:
+    """A `tie` between the two records of each of these pairs."""
+    ends = pl.DataFrame(list(pairs), schema=dict.fromkeys("ab", pl.String), orient="row")
+    return pl.concat(ends.select(record=side, tie=key_of("a", "b")) for side in "ab")
+
+
+def _by_name(borne: pl.DataFrame, compared: pl.DataFrame) -> pl.DataFrame:
+    """Records are tied by one name, and by two names that are compared."""
+    ends = pl.concat(compared.select(name=side, tie=key_of("a", "b")) for side in "ab")
+    alike = borne.select("record", "name").join(ends, on="name").drop("name")
+    return pl.concat([borne.select("record", tie=col("key").hash()), alike])
+
+
+def _reached(ties: pl.DataFrame, reached: pl.Series) -> pl.Series | None:
+    for _ in range(_LONGEST_CHAIN):
+        theirs = ties.select(among("tie", ties.filter(among("record", reached))["tie"])).to_series()
+        if not theirs.any():
+            return reached
+        reached, ties = pl.concat([reached, ties["record"].filter(theirs)]).unique(), ties.filter(~theirs)
+    return None
