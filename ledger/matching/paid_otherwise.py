@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from ledger.matching.proposed_to_paid import A_LITTLE_EARLY, LATE, PARTIES, Proposed, Row, may_pay
@@ -23,26 +24,49 @@ def match_parts(proposed: Sequence[Proposed], paid: Sequence[Row]) -> list[Part]
     unpaid = {row.id: row.amount for row in proposed}
     parts: list[Part] = []
     for party in PARTIES:
-        waiting: dict[Hashable, list[Proposed]] = defaultdict(list)
+        waiting: dict[Hashable, _Waiting] = defaultdict(partial(_Waiting, unpaid))
         # As with equal amounts, a released row is paid before a held one.
         for row in sorted(proposed, key=lambda row: (row.held, row.id)):
             if party(row) and row.amount > 0:
-                for form in ("", *quotable(row.reference)):
-                    waiting[party(row), row.currency, form].append(row)
+                waiting[party(row), row.currency].add(row)
         taken = {part.paid for part in parts}
         for found in sorted(paid, key=lambda row: (row.paid_on or date.max, row.id)):
-            own = (party(found), found.currency)
-            if found.id in taken or found.amount <= 0 or (*own, "") not in waiting:
-                continue
-            quoted = {row for form in found.quoted for row in waiting.get((*own, form), ())}
-            rows = [row for row in waiting[*own, ""] if unpaid[row.id] > 0 and _in_time(row, found)]
-            shares = _quoting(found, [row for row in rows if row in quoted], unpaid) or _whole_run(
-                found, rows, unpaid
-            )
-            for row, amount in shares:
-                unpaid[row.id] -= amount
-                parts.append(Part(row.id, found.id, amount))
+            own = waiting.get((party(found), found.currency))
+            if own and found.id not in taken and found.amount > 0:
+                parts += own.pay(found)
     return parts
+
+
+class _Waiting:
+    """One supplier's proposed rows. A large supplier has thousands of paid rows, on few days."""
+
+    def __init__(self, unpaid: dict[int, int]) -> None:
+        self._unpaid = unpaid
+        self._rows: list[Proposed] = []
+        self._by_form: dict[str, set[int]] = defaultdict(set)
+        self._late_after = date.max
+        self._payable: dict[Hashable, tuple[list[Proposed], dict[int, list[Proposed]]]] = {}
+
+    def add(self, row: Proposed) -> None:
+        self._rows.append(row)
+        self._late_after = min(self._late_after, row.expected_on + LATE)
+        for form in quotable(row.reference):
+            self._by_form[form].add(row.id)
+
+    def pay(self, found: Row) -> list[Part]:
+        unpaid, is_late = self._unpaid, found.paid_on and found.paid_on > self._late_after
+        timing = (found.register, found.vendor, found.paid_on, is_late and found.invoice_date)
+        if timing not in self._payable:
+            rows = [row for row in self._rows if unpaid[row.id] > 0 and _in_time(row, found)]
+            self._payable[timing] = rows, _whole_runs(rows, unpaid)
+        rows, whole_runs = self._payable[timing]
+        quoted = {id for form in found.quoted for id in self._by_form.get(form, ())}
+        shares = _quoting(found, [row for row in rows if row.id in quoted] if quoted else [], unpaid)
+        shares = shares or [(row, unpaid[row.id]) for row in whole_runs.get(found.amount, ())]
+        for row, amount in shares:
+            unpaid[row.id] -= amount
+            self._payable.clear()
+        return [Part(row.id, found.id, amount) for row, amount in shares]
 
 
 def _in_time(row: Proposed, found: Row) -> bool:
@@ -93,12 +117,12 @@ def _spread(
         amount -= share
 
 
-def _whole_run(found: Row, rows: list[Proposed], unpaid: dict[int, int]) -> list[tuple[Proposed, int]]:
-    """One cheque for exactly what a run proposed to pay the supplier, with or without its holds."""
+def _whole_runs(rows: list[Proposed], unpaid: dict[int, int]) -> dict[int, list[Proposed]]:
+    """By amount, what one cheque for a run's proposals to the supplier pays, with or without its holds."""
+    found: dict[int, list[Proposed]] = {}
     for run in sorted({row.register for row in rows}, reverse=True):
         own = [row for row in rows if row.register == run]
         for some in ([row for row in own if not row.held], own):
-            invoices = {row.reference for row in some}
-            if len(invoices) > 1 and sum(unpaid[row.id] for row in some) == found.amount:
-                return [(row, unpaid[row.id]) for row in some]
-    return []
+            if len({row.reference for row in some}) > 1:
+                found.setdefault(sum(unpaid[row.id] for row in some), some)
+    return found

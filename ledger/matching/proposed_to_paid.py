@@ -17,7 +17,7 @@ LATE = timedelta(days=21)
 _SHORTEST_CUT = 8
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Row:
     """`payee` and `reference` are folded. Missing text is empty."""
 
@@ -35,7 +35,7 @@ class Row:
     quoted: frozenset[str] = frozenset()  # see `quoting.quoted_in`
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Proposed(Row):
     expected_on: date
     earliest: date | None  # unset where nothing says when the run was for
@@ -80,9 +80,11 @@ def match(proposed: Sequence[Proposed], paid: Sequence[Row], clean: dict[int, in
 def _match(proposed: list[Proposed], paid: list[Row], timely: Callable[[Proposed, Row], bool]) -> Links:
     links: Links = {}
     taken: set[Row] = set()
+    charges = {(party(row), row.amount) for row in proposed for party in PARTIES}
+    equal = [found for found in paid if any((party(found), found.amount) in charges for party in PARTIES)]
     for key, party in product(_KEYS, PARTIES):
         buckets: dict[Hashable, list[Row]] = defaultdict(list)
-        for found in paid:
+        for found in equal:
             if found not in taken and party(found) and key(found) is not None:
                 buckets[party(found), found.currency, found.amount, key(found)].append(found)
         for row in (row for row in proposed if row not in links):
@@ -110,7 +112,8 @@ def _invoices(
         if party(row) and row.reference:
             lines[party(row), row.currency, row.reference, row.register].append(row)
     payments: dict[Hashable, dict[Hashable, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for found in paid:
+    references = {row.reference for row in proposed}
+    for found in (found for found in paid if found.reference in references):
         payments[party(found), found.currency, found.reference][found.document, found.paid_on].append(found)
     for rows in lines.values():
         first, total = rows[0], sum(row.amount for row in rows)

@@ -10,6 +10,9 @@ from ledger.names.payees import repeats_code
 
 CELL_SEPARATOR = "\x1f"
 ROWS_PER_INDEX_BLOCK = 50_000
+# Every search asks for these vendor records, which are few.
+LINKED = ~models.Q(supplier=models.F("key")) | models.Q(pooled=True)
+HAS_DETAILS = ~models.Q(tax_id="", address="", bank_account="")
 
 
 class Vendor(models.Model):
@@ -37,7 +40,11 @@ class Vendor(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["organisation", "key"], name="one_vendor_per_key")]
-        indexes = [models.Index(fields=["organisation", "supplier"])]
+        indexes = [
+            models.Index(fields=["organisation", "supplier"]),
+            models.Index(fields=["organisation"], condition=LINKED, name="vendor_is_linked"),
+            models.Index(fields=["organisation"], condition=HAS_DETAILS, name="vendor_has_details"),
+        ]
 
     def __str__(self) -> str:
         if self.pooled and self.code:  # its name is only that of the last person paid

@@ -31,6 +31,8 @@ class Command(DupPayCommand):
             from kombu.transport.sqlalchemy import Transport
 
             Transport.polling_interval = 0.2  # this transport refuses it as an option
+        if hasattr(os, "nice"):  # so that pages come first
+            os.nice(10)
         gc.set_threshold(200_000)  # a run builds many objects at once, and frees none until it ends
         # Solo, because Polars hangs in a forked child, and already uses every core.
         app.Worker(

@@ -23,7 +23,7 @@ def odd_bills(ledger: pl.DataFrame, parties: pl.Series) -> pl.DataFrame:
 
 
 class Bills:
-    """`doubted` gathers each `party` that was asked about, with its `side`. It starts with those of `rest`."""
+    """`doubted` gathers each `party` that is asked about, with its `side`, after those of `rest`."""
 
     def __init__(self, bills_of: BillsOf, parties: pl.DataFrame, rest: pl.DataFrame = NOBODY) -> None:
         self._bills_of, self._parties, self._rest = bills_of, parties, rest
@@ -39,7 +39,10 @@ class Bills:
         rows = _odd_payments(self._bills_of, own, self._rest)
         shared = repeated(rows, "charge")
         found = [*(_one_invoice(shared, field) for field in _FIELDS), _mostly_repeated(rows)]
-        billed, number = set(pl.concat(found).iter_rows()), dict(zip(named["side"], named["side"].hash(), strict=True))
+        billed, number = (
+            set(pl.concat(found).iter_rows()),
+            dict(zip(named["side"], named["side"].hash(), strict=True)),
+        )
         return {pair for pair in pairs if tuple(sorted(map(number.__getitem__, pair))) in billed}
 
 

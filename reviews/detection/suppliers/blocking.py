@@ -215,8 +215,12 @@ def _near_in_spelling(names: pl.DataFrame) -> pl.DataFrame:
     owners, texts = _spellings(names)
     spelt, size = names.select("at", "new")[owners].with_columns(text=texts), pl.col("text").str.len_chars()
     new = spelt.filter("new")
-    sought = pl.concat(new.select(by=key) for step in (-1, 0, 1) for key in thirds(size.cast(pl.Int64) + step))
-    return spelt.filter(pl.any_horizontal(key.is_in(sought["by"].implode()) for key in thirds(size.cast(pl.Int64))))
+    sought = pl.concat(
+        new.select(by=key) for step in (-1, 0, 1) for key in thirds(size.cast(pl.Int64) + step)
+    )
+    return spelt.filter(
+        pl.any_horizontal(key.is_in(sought["by"].implode()) for key in thirds(size.cast(pl.Int64)))
+    )
 
 
 def _near_in_words(names: pl.DataFrame) -> pl.DataFrame:

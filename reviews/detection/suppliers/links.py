@@ -63,7 +63,11 @@ def link_parties(
     census = take_census(parties, details, options)
     names = census.names.select(NAME).to_series()
     if around is None:
-        rarity, compared, bills = Rarity(census.names), candidate_pairs(census.names), Bills(bills_of, census.parties)
+        rarity, compared, bills = (
+            Rarity(census.names),
+            candidate_pairs(census.names),
+            Bills(bills_of, census.parties),
+        )
     else:
         rarity, compared = around.rarity, _positions(around.compared, names)
         bills = Bills(bills_of, census.parties, around.doubted)

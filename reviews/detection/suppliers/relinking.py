@@ -11,8 +11,8 @@ from reviews.detection.suppliers.blocking import pairs_with_new
 from reviews.detection.suppliers.census import WITHHELD, take_census
 from reviews.detection.suppliers.links import (
     NAME,
-    Surroundings,
     SupplierLinks,
+    Surroundings,
     best_first,
     link_parties,
     named_pairs,
@@ -51,7 +51,7 @@ def relink(
     bills_of: BillsOf,
     options: Options,
 ) -> SupplierLinks:
-    """`digests` are those of then and now. How rare a word has become waits, for names that nobody was paid under."""
+    """`digests` are those of then and now. Names that nothing reaches keep their earlier likeness."""
     both = digests[0].join(digests[1], on="record", how="full", coalesce=True)
     changed = both["record"].filter(both["digest"].ne_missing(both["digest_right"]))
     grown = both["record"].filter(both["rows"].ne_missing(both["rows_right"]))
@@ -67,10 +67,23 @@ def relink(
     compared = pl.concat([earlier.compared, named_pairs(pairs_with_new(names, is_new), names["name"])])
 
     # What tied a record until now counts too: those that it leaves are linked again without it.
-    ties = [earlier.ties, census.ties, _said(options.same_supplier), _by_name(pl.concat([before, fresh]), compared)]
+    ties = [
+        earlier.ties,
+        census.ties,
+        _said(options.same_supplier),
+        _by_name(pl.concat([before, fresh]), compared),
+    ]
     # More payments alone change nothing for a record that is like no other.
-    alike = pl.concat([earlier.look_alikes["record_a"], earlier.look_alikes["record_b"], earlier.ties["record"].filter(earlier.ties["tie"] == WITHHELD)])
-    reached = _reached(repeated(pl.concat(ties), "tie"), pl.concat([changed, grown.filter(grown.is_in(alike.implode()))]))
+    alike = pl.concat(
+        [
+            earlier.look_alikes["record_a"],
+            earlier.look_alikes["record_b"],
+            earlier.ties["record"].filter(earlier.ties["tie"] == WITHHELD),
+        ]
+    )
+    reached = _reached(
+        repeated(pl.concat(ties), "tie"), pl.concat([changed, grown.filter(grown.is_in(alike.implode()))])
+    )
     if reached is None:
         return link_parties(parties, details, bills_of, options)
     left = ~_OWN.is_in(reached.implode())

@@ -46,15 +46,33 @@ def refuse_while_money_stands(pair: Pair) -> None:
 
 def follow_claims(organisation: Organisation, debts: Collection[StoredDebt]) -> list[audit.Entry]:
     """Open, adjust or empty the debts' recoveries, and name each in its claims. Returns what to record."""
+    entries, changed, held = _follow_debts(organisation, debts)
+    update_instances(changed, _FOLLOWED)
+    create_instances([recovery for recovery, _ in held if recovery.pk is None])
+    _name_in_claims(held)
+    return entries
+
+
+def recoveries_hold(organisation: Organisation, debt: StoredDebt) -> bool:
+    """Whether `follow_claims` would save nothing."""
+    _, changed, held = _follow_debts(organisation, [debt])
+    _name_in_claims(held)
+    return not changed and all(recovery.pk for recovery, _ in held)
+
+
+def _follow_debts(
+    organisation: Organisation, debts: Collection[StoredDebt]
+) -> tuple[list[audit.Entry], list[Recovery], list[tuple[Recovery, Claims]]]:
     stored = {recovery: _followed(recovery) for debt in debts for recovery in debt.recoveries}
     held: list[tuple[Recovery, Claims]] = []
     entries = [entry for debt in debts for entry in _follow_debt(organisation, debt, held)]
-    update_instances([each for each, before in stored.items() if _followed(each) != before], _FOLLOWED)
-    create_instances([recovery for recovery, _ in held if recovery.pk is None])
+    return entries, [each for each, before in stored.items() if _followed(each) != before], held
+
+
+def _name_in_claims(held: list[tuple[Recovery, Claims]]) -> None:
     for recovery, claims in held:
         for _, claim in claims:
             claim["recovery"] = recovery.pk
-    return entries
 
 
 def _follow_debt(

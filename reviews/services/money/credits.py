@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from ledger.db.bulk import id_list
@@ -272,19 +272,29 @@ class Owners:
                 if cancels <= ids:
                     yield credit
             elif by_hand or credit.quotes(rows):  # the engine has weighed the amount alone for its own pairs
-                others = self._others(rows, amounts) if others is None else others
+                others = self._others(rows, amounts, None if by_hand else near) if others is None else others
                 if _belongs(credit, rows, amounts, others):
                     yield credit
 
-    def _others(self, rows: Collection[Payment], amounts: Collection[int]) -> list[Rival]:
-        """The supplier's other payments on the debt's references, or of its amounts."""
+    def _others(
+        self, rows: Collection[Payment], amounts: Collection[int], quoting: Iterable[CreditRow] | None
+    ) -> list[Rival]:
+        """The supplier's other payments on the debt's references, or of its amounts.
+
+        With `quoting`, those of its amounts may be left out unless one of these credits quotes them.
+        """
         ours = Payment.objects.indexed(self._organisation).filter(
             vendor__supplier__in={row.vendor.supplier for row in rows}, proposed=False
         )
         references = {row.folded_reference for row in rows} - {""}
+        forms = {form for credit in quoting or () for form in credit.quoted}
+        quoted = Q(*(Q(folded_reference__contains=form) for form in forms), _connector=Q.OR)
         alike = {
             Rival(*row)
-            for some in (ours.filter(folded_reference__in=references), ours.filter(amount__in=amounts))
+            for some in (
+                ours.filter(folded_reference__in=references),
+                ours.filter(quoted, amount__in=amounts),
+            )
             for row in some.live().exclude(status=VOID).values_list(*Rival._fields)
         }
         own = {(row.document or row.pk, row.paid_on, row.folded_reference) for row in rows}

@@ -1,6 +1,6 @@
 """Works out the figures of the debts that a change touches, and keeps them on their pairs and recoveries."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -12,7 +12,7 @@ from reviews.money import Claim, Share
 from reviews.services import audit
 from reviews.services.actors import Actor
 from reviews.services.money import reach
-from reviews.services.money.balances import follow_claims
+from reviews.services.money.balances import follow_claims, recoveries_hold
 from reviews.services.money.debts import StoredDebt, debts_touching
 from reviews.services.money.notices import notices_on
 from reviews.services.money.suggestions import suggest_credits
@@ -35,13 +35,44 @@ def recount(
     A caller that asks `quietly` records the changes itself.
     """
     ids, suppliers = reach.of_everything(organisation) if payment_ids is None else (payment_ids, set())
-    counted = set[int]()
-    for batch in batched(dict.fromkeys(ids), BATCH_PAYMENTS):
-        debts = debts_touching(organisation, set(batch) - counted)
+    for debts in _in_batches(organisation, ids):
         _count(organisation, debts, quietly=quietly)
-        counted.update(debts[0].ledger.known.ids if debts else ())
         suppliers |= _with_recoveries(debts)
     suggest_credits(organisation, suppliers)
+
+
+def miscounted(organisation: Organisation, payment_ids: Iterable[int]) -> tuple[list[list[int]], set[str]]:
+    """The payments of each of their debts that `recount` would change, and the suppliers with recoveries.
+
+    It writes nothing, so it needs no lock: whoever changes a debt meanwhile counts that debt.
+    """
+    found, suppliers = [], set[str]()
+    for debts in _in_batches(organisation, payment_ids):
+        suppliers |= _with_recoveries(debts)
+        for debt in debts:
+            ids = [*(pair.a_id for pair in debt.pairs), *(each.payment_id for each in debt.recoveries)]
+            if not _stands(organisation, debt):
+                found.append(ids)
+    return found, suppliers
+
+
+def _stands(organisation: Organisation, debt: StoredDebt) -> bool:
+    kept = list(map(_kept, debt.pairs))
+    for pair in debt.pairs:
+        _take_share(pair, debt)
+    if not recoveries_hold(organisation, debt):
+        return False
+    for pair in debt.pairs:
+        pair.notices = notices_on(pair, debt)
+    return list(map(_kept, debt.pairs)) == kept
+
+
+def _in_batches(organisation: Organisation, payment_ids: Iterable[int]) -> Iterator[list[StoredDebt]]:
+    counted = set[int]()
+    for batch in batched(dict.fromkeys(payment_ids), BATCH_PAYMENTS):
+        debts = debts_touching(organisation, set(batch) - counted)
+        yield debts
+        counted.update(debts[0].ledger.known.ids if debts else ())
 
 
 def recount_pairs(organisation: Organisation, pairs: Collection[Pair], changed: Iterable[str] = ()) -> None:

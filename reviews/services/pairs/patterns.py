@@ -92,7 +92,10 @@ def follow_answers(organisation: Organisation) -> list[Pair]:
     """
     expected = Q(pattern__in=expected_patterns(organisation))
     misplaced = (expected & Q(tier=Pair.Tier.LIKELY)) | (~expected & Q(lowered=True))
-    moved = list(in_patterns(organisation).filter(misplaced).exclude(state__in=ANSWERED).order_by("pk"))
+    # Asked for in this way, SQLite finds them by their own index.
+    patterned = Pair.with_unpublished.filter(organisation=organisation).exclude(pattern="").values("pk")
+    undecided = Pair.objects.filter(pk__in=patterned).exclude(state__in=ANSWERED)
+    moved = list(undecided.filter(misplaced).order_by("pk"))
     for pair in moved:
         pair.lowered = pair.tier == Pair.Tier.LIKELY
         pair.tier = Pair.Tier.POSSIBLE if pair.lowered else Pair.Tier.LIKELY

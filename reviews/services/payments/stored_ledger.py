@@ -16,6 +16,7 @@ from django.db.models import F, QuerySet
 
 from ledger.frame import LEDGER_SCHEMA, VENDOR_SCHEMA, conform
 from ledger.models import Organisation, Payment, Register, Vendor
+from ledger.models.payments import HAS_DETAILS
 from reviews.detection.results import Options
 from reviews.models import BankPayment, PaidPart, Settlement, Succession, SupplierJudgement
 
@@ -114,7 +115,7 @@ def payments_frame(payments: QuerySet[Payment]) -> pl.DataFrame:
 def detection_options(organisation: Organisation) -> Options:
     """What people have told the engine about this organisation's suppliers, layouts and habits."""
     judgements = list(SupplierJudgement.objects.filter(organisation=organisation))
-    master = Vendor.objects.filter(organisation=organisation).exclude(tax_id="", address="", bank_account="")
+    master = Vendor.objects.filter(HAS_DETAILS, organisation=organisation)
     vendors = list(master.values_list("code", "name", "tax_id", "address", "bank_account"))
     answered = live_registers(organisation).exclude(lists_lines=None)
     return Options(

@@ -14,7 +14,7 @@ from ledger.frame import VOID
 from ledger.matching.paid_otherwise import Part, match_parts
 from ledger.matching.proposed_again import Runs, proposed_again
 from ledger.matching.proposed_to_paid import LATE, Proposed, Row, match
-from ledger.matching.quoting import quoted_in
+from ledger.matching.quoting import quotable, quoted_in
 from ledger.models import Organisation, Payment, Register
 from ledger.models.registers import IDS_PER_REGISTER
 from ledger.references import folded
@@ -75,6 +75,14 @@ class Proposals:
         first = min((run.pk for run in runs if run.pk in followed), default=None)
         self._runs = {run.pk: run for run in runs if first is not None and run.pk >= first}
         self._rows = _folded(stored_ledger.snapshots(self._runs.values(), [*_COLUMNS, "row"]))
+
+    @property
+    def basis(self) -> tuple[object, ...]:
+        """All that `newly_paid` depends on and that can change. An imported file never does."""
+        pairs = {pair.pk: (pair.source, pair.a_lines, pair.b_lines) for pair in self._pairs}
+        files = [(register.pk, register.state) for register in self._registers]
+        links = set(stored_ledger.paid_links(self._organisation)), self._left_unpaid()
+        return files, self._open, pairs, self._answered, self._held, self._holds, self._standing, links
 
     def successors(self) -> dict[int, list[int]]:
         """See `proposed_again`."""
@@ -147,7 +155,7 @@ class Proposals:
         rest = [
             replace(row, amount=unpaid.get(row.id, row.amount)) for row in proposed if row.id not in links
         ]
-        parts = match_parts(rest, _as_rows(paid.filter(_may_be_in_time(rest, left)), quoting=True))
+        parts = match_parts(rest, _as_rows(paid.filter(_may_be_in_time(rest, left)), rest))
         # A row that proposes just what a hold allows is paid when that part of the held row is.
         allowed, paid_in_part = self._allowed(), {part.proposed: part.paid for part in parts}
         for row in rest:
@@ -247,7 +255,7 @@ def _shares(column: str, waiting: pl.DataFrame, value: pl.Expr | None = None) ->
     return value.is_in(waiting[column].filter(waiting[column] != "").implode())
 
 
-# Reviewers wait while rows are matched in Python, so these two leave out what matching would refuse.
+# Rows are matched in Python, so these two leave out what matching would refuse.
 def _may_be_one_bill(waiting: pl.DataFrame) -> pl.Expr:
     dates = waiting["invoice_date"]
     if dates.has_nulls():
@@ -265,11 +273,16 @@ def _may_be_in_time(proposed: list[Proposed], rows: pl.DataFrame) -> pl.Expr:
     return soon | same_bill | _shares("vendor", held) | _shares("payee", held)
 
 
-def _as_rows(paid: pl.DataFrame, *, quoting: bool = False) -> list[Row]:
-    texts = paid.select(pl.col("written", "description").fill_null("")).rows()
+def _as_rows(paid: pl.DataFrame, quotable_rows: Collection[Proposed] = ()) -> list[Row]:
+    """What a row quotes is worked out only where it could be one of `quotable_rows`."""
+    forms = list({form for row in quotable_rows for form in quotable(row.reference)})
+    may_quote = pl.any_horizontal(folded(pl.col("written", "description")).str.contains_any(forms))
+    texts = paid.select(
+        pl.col("written", "description").fill_null(""), may=may_quote if forms else False
+    ).rows()
     return [
-        Row(**row, quoted=quoted_in(*text) if quoting else frozenset())
-        for row, text in zip(paid.select(_COLUMNS).to_dicts(), texts, strict=True)
+        Row(**row, quoted=quoted_in(written, description) if may else frozenset())
+        for row, (written, description, may) in zip(paid.select(_COLUMNS).to_dicts(), texts, strict=True)
     ]
 
 

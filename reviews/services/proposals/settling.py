@@ -1,10 +1,14 @@
 """Follows payments from file to file: proposed again, paid, never paid, or corrected."""
 
+from copy import copy
 from datetime import date, timedelta
+from operator import attrgetter
+from typing import NamedTuple
 
 from django.utils import timezone
 
 from ledger.db.bulk import id_list
+from ledger.matching.paid_otherwise import Part
 from ledger.models import Organisation, Payment, Register, Relisting
 from ledger.models.registers import IDS_PER_REGISTER
 from reviews.models import PaidPart, Pair, Run, RunClosure, Settlement, Succession
@@ -23,12 +27,31 @@ LAPSES_AFTER = timedelta(days=45)
 ROWS_AT_ONCE, PAYMENTS_AT_ONCE = 100_000, 500
 
 
-def settle(actor: Actor, added: Register | None = None) -> None:
+class Matched(NamedTuple):
+    basis: tuple[object, ...]
+    links: dict[int, int]
+    parts: list[Part]
+
+
+def match_beforehand(register: Register) -> Matched | None:
+    """What a staged register will pay. Call it before taking the lock, so that reviewers do not wait."""
+    as_imported = copy(register)
+    as_imported.state = Register.State.IMPORTED
+    registers = sorted([*_with_payments(register.organisation), as_imported], key=attrgetter("pk"))
+    if not any(each.is_proposed for each in registers):
+        return None
+    proposals = Proposals(register.organisation, registers)
+    return Matched(proposals.basis, *proposals.newly_paid())
+
+
+def settle(actor: Actor, added: Register | None = None, matched: Matched | None = None) -> None:
     """Call it inside the `writing` that imports a register, or closes a run.
 
     Where one was just `added`, and none has ended, only the debts that it reaches are counted again.
     """
-    organisation, moved = actor.organisation, follow_payments(actor, added)
+    organisation = actor.organisation
+    corrected = corrected_payments(organisation, _with_payments(organisation), added)
+    moved = _follow(actor, corrected, matched)
     if added:
         recount(organisation, moved | _listed_again(added))
     else:
@@ -83,24 +106,30 @@ def _with_payments(organisation: Organisation) -> list[Register]:
     return list(registers.exclude(imported_at=None).order_by("id"))
 
 
-def follow_payments(actor: Actor, added: Register | None = None, *, quietly: bool = False) -> set[int]:
+def follow_payments(actor: Actor, *, quietly: bool = False) -> set[int]:
     """Returns the payments whose links or runs changed. `quietly` keeps new links out of the audit trail."""
-    corrected = corrected_payments(actor.organisation, _with_payments(actor.organisation), added)
+    corrected = corrected_payments(actor.organisation, _with_payments(actor.organisation))
     return _follow(actor, corrected, quietly=quietly)
 
 
-def _follow(actor: Actor, corrected: dict[int, list[int]] | None, *, quietly: bool = False) -> set[int]:
+def _follow(
+    actor: Actor,
+    corrected: dict[int, list[int]] | None,
+    matched: Matched | None = None,
+    *,
+    quietly: bool = False,
+) -> set[int]:
     organisation, registers = actor.organisation, _with_payments(actor.organisation)
     touched = set() if corrected is None else _store_successors(organisation, corrected, proposed=False)
     if any(register.is_proposed for register in registers):
-        touched |= _follow_runs(actor, registers, quietly)
+        touched |= _follow_runs(actor, registers, matched, quietly)
         touched |= _store_successors(
             organisation, Proposals(organisation, registers).successors(), proposed=True
         )
     return touched
 
 
-def _follow_runs(actor: Actor, registers: list[Register], quietly: bool) -> set[int]:
+def _follow_runs(actor: Actor, registers: list[Register], matched: Matched | None, quietly: bool) -> set[int]:
     organisation = actor.organisation
     undone, turned = _unlink_withdrawn(organisation), []
     lapsed = {run.pk for run in registers if run.is_proposed and _has_lapsed(run, registers)}
@@ -109,7 +138,7 @@ def _follow_runs(actor: Actor, registers: list[Register], quietly: bool) -> set[
             audit.record(actor, "proposed_run.reopened", closure.register, name=closure.register.name)
             turned.append(closure.register)
             closure.delete()
-    linked = _link_paid_rows(organisation, registers)
+    linked = _link_paid_rows(organisation, registers, matched)
     if (linked or undone) and not quietly:
         audit.record(actor, "proposed_run.matched", linked=len(linked), unlinked=len(undone))
     for proposal in stored_ledger.live_registers(organisation).filter(pk__in=lapsed, closure=None):
@@ -121,9 +150,12 @@ def _follow_runs(actor: Actor, registers: list[Register], quietly: bool) -> set[
     )
 
 
-def _link_paid_rows(organisation: Organisation, registers: list[Register]) -> set[int]:
+def _link_paid_rows(
+    organisation: Organisation, registers: list[Register], matched: Matched | None
+) -> set[int]:
     """Returns the proposed rows that were newly seen in a paid register."""
-    links, parts = Proposals(organisation, registers).newly_paid()
+    proposals = Proposals(organisation, registers)
+    links, parts = matched[1:] if matched and matched.basis == proposals.basis else proposals.newly_paid()
     links |= {part.proposed: part.paid for part in reversed(parts)}
     Settlement.objects.bulk_create(
         (Settlement(organisation=organisation, proposed_id=row, paid_id=paid) for row, paid in links.items()),

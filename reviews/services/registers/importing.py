@@ -155,6 +155,7 @@ def _import_payments(
         listed_twice = aside.submit(count_listed_twice, reading.payments)
         ids = staging.stage(attempt, register, reading, listing)
         register.report["listed_twice"] = listed_twice.result()
+    matched = settling.match_beforehand(register)
     with attempt.writing():  # the one step that makes the staged payments live
         register.state, register.imported_at = State.IMPORTED, timezone.now()
         choices.remember_layout(register)
@@ -174,7 +175,7 @@ def _import_payments(
         )
         if listing.predecessors is not None:
             replacing.take_over(attempt, register, listing.predecessors, ids)
-        settling.settle(attempt.actor, added=None if register.replaces else register)
+        settling.settle(attempt.actor, None if register.replaces else register, matched)
         if register.replaces:
             runs.queue(attempt.actor, Run.Kind.DETECT)
         elif register.is_proposed:  # it changes nothing about past payments, so only its own pairs are wanted

@@ -24,7 +24,8 @@ from reviews.services.jobs.handing_out import hand_out
 from reviews.services.payments import pieces
 from reviews.services.payments.pieces import Source
 from reviews.services.payments.search_files import StoredWorkspace, forget, in_threads
-from reviews.services.search import finishing, scopes
+from reviews.services.search import scopes
+from reviews.services.search.finishing import Finish
 from reviews.services.suppliers.vendor_names import follow_renames
 
 _FOLDER = "steps"
@@ -41,7 +42,8 @@ _PHASES = [
     Phase("make_piece", "link", "Loading payments", 5),
     Phase("mark", "summarise", "Surveying references and amounts", 20),
     Phase("hand_over", "", "Gathering each supplier's payments", 35),
-    Phase("compare", "publish", "Comparing payments", 40),
+    Phase("compare", "combine", "Comparing payments", 40),
+    Phase("stage", "publish", "Updating the queue", 75),
 ]
 
 
@@ -77,7 +79,7 @@ def take_step(attempt: Attempt, step: str, at: int) -> None:
     phase, *later = _PHASES[[each.each for each in _PHASES].index(step.removeprefix("after ")) :]
     with _mending(attempt):
         if step == phase.each:
-            steps.report(phase, at, later[0].percent if later else finishing.PERCENT)
+            steps.report(phase, at, later[0].percent if later else 95)
             getattr(steps, step)(at)
             steps.workspace.put(f"worker-{liveness.own_name()}", {})
             return
@@ -119,7 +121,13 @@ class Steps:
     def search(self) -> Search:
         return Search(pieces.pieces_of(self.attempt, self.sources), self.workspace, self.plan["buckets"])
 
+    @cached_property
+    def finish(self) -> Finish:
+        return Finish(self.attempt, self.search, self.plan["scope"], self.sources)
+
     def count(self, phase: Phase) -> int:
+        if phase is _PHASES[-1]:
+            return self.finish.count
         return len(self.plan["recipes"]) if phase is _PHASES[0] else self.plan["buckets"]
 
     def hand_out(self, phase: Phase) -> None:
@@ -147,11 +155,12 @@ class Steps:
         search.link(options, kept=None if scope == scopes.WHOLE else scopes.last_kept(attempt.organisation))
         focus = scopes.focus_of(attempt, scope, self.sources, search, options)
         search.aim(options, focus, bank_pairs)
-        if scope != scopes.PROPOSED_RUN:
-            follow_renames(attempt, search.pieces, None if focus is None else focus.new["id"])
 
     def mark(self, at: int) -> None:
         self.search.mark(at)
+        if at == 0 and self.plan["scope"] != scopes.PROPOSED_RUN:  # here it keeps no other worker waiting
+            focus = self.search.focus
+            follow_renames(self.attempt, self.search.pieces, None if focus is None else focus.new["id"])
 
     def summarise(self) -> None:
         self.search.summarise()
@@ -165,7 +174,13 @@ class Steps:
             counts = count_baselines_in(self.search.pieces, Bucket(at, self.search.buckets))
             self.workspace.put(f"baselines-{at}", counts)
 
+    def combine(self) -> None:
+        self.finish.combine()
+
+    def stage(self, at: int) -> None:
+        self.finish.stage(at)
+
     def publish(self) -> None:
         took_part = SearchFile.objects.filter(folder=_shared_workspace(self.attempt).folder)
         workers = took_part.filter(organisation=self.attempt.organisation, name__startswith="worker-").count()
-        finishing.finish(self.attempt, self.search, self.plan["scope"], self.sources, max(workers, 1))
+        self.finish.publish(max(workers, 1))

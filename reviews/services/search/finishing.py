@@ -1,7 +1,9 @@
-"""The last step of a search: from what the engine found to the stored pairs and the run's result."""
+"""The last steps of a search: from what the engine found to the stored pairs and the run's result."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import fields
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Count
@@ -9,6 +11,7 @@ from django.db.models import Count
 from ledger.db.bulk import refresh_statistics
 from ledger.models import Payment, Vendor
 from reviews.detection import ENGINE_VERSION
+from reviews.detection.bundles import Bundle
 from reviews.detection.results import Detection
 from reviews.detection.stages import Search
 from reviews.models import Pair, SelfCorrection
@@ -24,47 +27,102 @@ from reviews.services.search.baselines import METHODS, compare_with_baselines
 from reviews.services.search.further_copies import with_further_copies
 from reviews.services.search.retiring import reasons_to_retire
 
-PERCENT = 75
 
+class Finish:
+    """`combine`, then `stage` for each of `count`, then `publish`. Any worker may take any of them."""
 
-def finish(attempt: Attempt, search: Search, scope: str, sources: Sequence[Source], workers: int) -> None:
-    organisation, reach = attempt.organisation, search.summary["reach"]
-    found = with_further_copies(organisation, search, search.finish())
-    attempt.progress("Updating the queue", PERCENT)
-    result = _summary(search, found) | {"scope": scope}
-    if scope == scopes.PROPOSED_RUN:  # it adds the pairs that touch the run's payments, and retires none
-        changes = publishing.stage_found(attempt, found.pairs, {}, reach)
-        with attempt.writing():
-            result |= publishing.publish(attempt, changes, retire={})
-            recount(organisation, changes.payments)
-            _end(attempt, result, changes.payments)
-        return
-    earlier = current_run(organisation)
-    moved = side_results.moved_vendors(organisation, found)
-    changes = publishing.stage_found(attempt, found.pairs, moved, reach)
-    outdated = side_results.stage(attempt, found, moved, reach)
-    retire = reasons_to_retire(changes.unfound, search, found)
-    if earlier and scope == scopes.CHANGES:
-        flagged = {name: earlier.result["baselines"][name]["flagged"] for name in METHODS}
-    else:
-        flagged = _flagged(search) | {"engine": found.pairs.height}
-    result |= {"workers": workers, "baselines": compare_with_baselines(organisation, flagged)}
-    scopes.keep(attempt, search, scope, sources)
-    with attempt.writing():
-        result |= publishing.publish(attempt, changes, retire)
-        suppliers = side_results.publish(attempt, moved, outdated)
-        if earlier and scope == scopes.CHANGES:
-            imported = organisation.registers.filter(imported_at__gte=earlier.started_at)
-            recounting.after_search(
-                attempt.actor, changes.payments, [each.pk for each in imported], suppliers
+    def __init__(self, attempt: Attempt, search: Search, scope: str, sources: Sequence[Source]) -> None:
+        self.attempt, self.search, self.scope, self.sources = attempt, search, scope, sources
+        self.organisation, self.workspace = attempt.organisation, search.workspace
+
+    @cached_property
+    def _combined(self) -> Bundle:
+        return self.workspace.get("combined")
+
+    @cached_property
+    def _found(self) -> Detection:
+        """Its pairs have only their ends and tier. The rest of them is in the lots."""
+        return Detection(**{field.name: self._combined[field.name] for field in fields(Detection)})
+
+    @property
+    def count(self) -> int:
+        """One for each lot of pairs, and the first for all else that was found."""
+        return self._combined["lots"] + 1
+
+    def combine(self) -> None:
+        found = with_further_copies(self.organisation, self.search, self.search.finish())
+        lots = publishing.in_lots(found.pairs, self.search.buckets)
+        for at, lot in enumerate(lots, 1):
+            self.workspace.put(f"lot-{at}", {"pairs": lot})
+        combined = {
+            "pairs": found.pairs.select("a", "b", "tier"),
+            "lots": len(lots),
+            **publishing.begin(self.attempt, self.search.summary["reach"]),
+            "moved": {}
+            if self.scope == scopes.PROPOSED_RUN
+            else side_results.moved_vendors(self.organisation, found),
+        }
+        self.workspace.put("combined", vars(found) | combined)
+
+    def stage(self, at: int) -> None:
+        attempt, moved = self.attempt, self._combined["moved"]
+        if at:
+            lot, whole = self.workspace.get(f"lot-{at}")["pairs"], self.scope == scopes.WHOLE
+            changes = publishing.stage_found(attempt, lot, moved, self._combined["last"], whole=whole)
+            self.workspace.put(f"staged-{at}", changes.handed_on())
+        elif self.scope != scopes.PROPOSED_RUN:
+            outdated = side_results.stage(attempt, self._found, moved, self.search.summary["reach"])
+            added = (
+                Pair.objects.of(self.organisation)
+                .exclude(source=Pair.Source.ENGINE)
+                .values_list("pk", flat=True)
             )
-            result |= _running_totals(attempt, earlier.result, found)
+            self.workspace.put(
+                "staged-0", {"outdated": outdated, "baselines": self._baselines(), "added": list(added)}
+            )
+            scopes.keep(attempt, self.search, self.scope, self.sources)
+
+    def publish(self, workers: int) -> None:
+        attempt, organisation, search, found = self.attempt, self.organisation, self.search, self._found
+        changes, result = (
+            publishing.Changes(self._combined["last"]),
+            _summary(search, found) | {"scope": self.scope},
+        )
+        for at in range(1, self.count):
+            changes.take_in(self.workspace.get(f"staged-{at}"))
+        if (
+            self.scope == scopes.PROPOSED_RUN
+        ):  # it adds the pairs that touch the run's payments, and retires none
+            with attempt.writing():
+                result |= publishing.publish(attempt, changes, retire={})
+                recount(organisation, changes.payments)
+                _end(attempt, result, changes.payments)
+            return
+        changes.take_unfound(self._combined["sought"])
+        retire, staged = reasons_to_retire(changes.unfound, search, found), self.workspace.get("staged-0")
+        result |= {"workers": workers, "baselines": staged["baselines"]}
+        earlier = current_run(organisation)
+        with attempt.writing():
+            result |= publishing.publish(attempt, changes, retire)
+            suppliers = side_results.publish(attempt, self._combined["moved"], staged["outdated"])
+            if earlier and self.scope == scopes.CHANGES:
+                imported = organisation.registers.filter(imported_at__gte=earlier.started_at)
+                registers = list(imported.values_list("pk", flat=True))
+                recounting.after_search(attempt.actor, changes.payments, registers, suppliers)
+                result |= _running_totals(attempt, earlier.result, found, staged["added"])
+            else:
+                recounting.after_search(attempt.actor, changes.payments)
+            follow_search(attempt.actor)
+            _end(attempt, result, changes.payments)
+        if changes.added >= publishing.BATCH_PAIRS:
+            refresh_statistics(Pair, Payment, Vendor)
+
+    def _baselines(self) -> dict[str, Any]:
+        if (earlier := current_run(self.organisation)) and self.scope == scopes.CHANGES:
+            flagged = {name: earlier.result["baselines"][name]["flagged"] for name in METHODS}
         else:
-            recounting.after_search(attempt.actor, changes.payments)
-        follow_search(attempt.actor)
-        _end(attempt, result, changes.payments)
-    if changes.added >= publishing.BATCH_PAIRS:
-        refresh_statistics(Pair, Payment, Vendor)
+            flagged = _flagged(self.search) | {"engine": self._found.pairs.height}
+        return compare_with_baselines(self.organisation, flagged)
 
 
 def _flagged(search: Search) -> dict[str, int]:
@@ -84,10 +142,17 @@ def _summary(search: Search, found: Detection) -> dict[str, Any]:
     }
 
 
-def _running_totals(attempt: Attempt, earlier: dict[str, Any], found: Detection) -> dict[str, Any]:
-    """For the whole ledger, though only its changes were judged."""
-    pairs = Pair.objects.of(attempt.organisation).filter(source=Pair.Source.ENGINE)
-    tiers = dict(pairs.exclude(state=Pair.State.RETIRED).order_by().values_list("tier").annotate(Count("pk")))
+def _running_totals(
+    attempt: Attempt, earlier: dict[str, Any], found: Detection, added: list[int]
+) -> dict[str, Any]:
+    """For the whole ledger, though only its changes were judged. People or a model `added` some pairs."""
+    pairs = Pair.objects.of(attempt.organisation).exclude(state=Pair.State.RETIRED).order_by()
+    tiers = Counter[str]()
+    for _, tier, count in pairs.values_list("currency", "tier").annotate(Count("pk")):  # from an index alone
+        tiers[tier] += count
+    tiers.subtract(
+        Pair.objects.filter(pk__in=added).exclude(state=Pair.State.RETIRED).values_list("tier", flat=True)
+    )
     return {
         **{tier: tiers.get(tier, 0) for tier in Pair.Tier.values},
         "set_aside": dict(Counter(earlier["set_aside"]) + Counter(found.set_aside_counts)),

@@ -1,6 +1,7 @@
 """Counts the money again after a search or a withdrawal: at once if that is quick, and else in a run."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 from ledger.db.bulk import batched
@@ -11,12 +12,12 @@ from reviews.services.jobs import runs
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.learning.ordering import follow_version
 from reviews.services.money import reach
-from reviews.services.money.recount import recount
+from reviews.services.money.recount import miscounted, recount
 from reviews.services.money.suggestions import suggest_credits
 from reviews.services.proposals import settling
 
 PAIRS_AT_ONCE = 10_000  # an organisation with more is counted in a run
-PAYMENTS_PER_TURN = 25
+DEBTS_PER_TURN = 10
 _PLACED_PER_TURN = 2_000
 _MOST_NAMED = 100_000
 
@@ -59,14 +60,15 @@ def recount_run(attempt: Attempt) -> None:
         ids, credited = sorted(settling.follow_withdrawal(attempt, withdrawn)), set[str]()
     else:
         ids, credited = _reached(organisation, attempt.run.arguments)
-    for start in range(0, len(ids), PAYMENTS_PER_TURN):
+    debts, with_recoveries = miscounted(organisation, ids)
+    for start in range(0, len(debts), DEBTS_PER_TURN):
         with attempt.writing():
-            recount(organisation, ids[start : start + PAYMENTS_PER_TURN])
-            attempt.progress("Counting the money again", 10 + 85 * start // len(ids))
+            recount(organisation, chain.from_iterable(debts[start : start + DEBTS_PER_TURN]))
+            attempt.progress("Counting the money again", 10 + 85 * start // len(debts))
     for counted in batched(ids, _PLACED_PER_TURN):
         with attempt.writing():
             follow_version(organisation, counted)
-    for suppliers in batched(sorted(credited), PAYMENTS_PER_TURN):
+    for suppliers in batched(sorted(credited | with_recoveries), DEBTS_PER_TURN):
         with attempt.writing():
             suggest_credits(organisation, suppliers)
     with attempt.writing():

@@ -65,7 +65,7 @@ def test_a_register_reaches_only_the_debt_that_its_credit_quotes(team):
 
 def test_a_large_organisation_is_counted_in_a_run_after_its_search(team, monkeypatch):
     monkeypatch.setattr(recounting, "PAIRS_AT_ONCE", 2)
-    monkeypatch.setattr(recounting, "PAYMENTS_PER_TURN", 1)
+    monkeypatch.setattr(recounting, "DEBTS_PER_TURN", 1)
     team.load(THREE_PAIRS)
     confirm(team, team.pairs(b_amount=FINCH))
     team.load(f"{FINCH_CREDIT}\n7502,2025-04-08,Finch Glass,V40,30918,2025-02-20,Fleet,4075.63")
@@ -78,7 +78,7 @@ def test_a_large_organisation_is_counted_in_a_run_after_its_search(team, monkeyp
 
 def test_a_large_withdrawal_is_counted_by_a_run(team, monkeypatch):
     monkeypatch.setattr(settling, "PAYMENTS_AT_ONCE", 5)
-    monkeypatch.setattr(recounting, "PAYMENTS_PER_TURN", 2)
+    monkeypatch.setattr(recounting, "DEBTS_PER_TURN", 2)
     register = team.load(THREE_PAIRS)
     confirm(team, team.pairs(reason__in=["same_key", "reference_variant", "payee_variant"]))
     intake.withdraw(team.manager, register.pk, "The wrong company's")

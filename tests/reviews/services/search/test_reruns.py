@@ -7,7 +7,7 @@ from reviews.services.jobs import runs
 from reviews.services.money import exposure
 from reviews.services.pairs import decisions
 from reviews.services.registers import intake
-from reviews.services.search import publishing
+from reviews.services.search import finishing, publishing
 from tests.team import THREE_PAIRS
 
 JANUARY = "6001,2025-01-07,Finch Glass,V40,30918,2025-01-02,Fleet,4075.63"
@@ -30,15 +30,15 @@ def documents(pair):
 
 
 def confirm_during_the_next_run(team, monkeypatch):
-    stage = publishing.stage_found
+    last_look = finishing.reasons_to_retire
 
     def decide_meanwhile(*arguments):
-        changes = stage(*arguments)
-        monkeypatch.setattr(publishing, "stage_found", stage)
+        retire = last_look(*arguments)
+        monkeypatch.setattr(finishing, "reasons_to_retire", last_look)
         team.decide(team.pairs()[0])
-        return changes
+        return retire
 
-    monkeypatch.setattr(publishing, "stage_found", decide_meanwhile)
+    monkeypatch.setattr(finishing, "reasons_to_retire", decide_meanwhile)
 
 
 def test_a_run_stores_each_pair_best_first_with_its_exposure(team):
