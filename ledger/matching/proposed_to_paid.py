@@ -17,7 +17,7 @@ LATE = timedelta(days=21)
 _SHORTEST_CUT = 8
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, slots=True)
 class Row:
     """`payee` and `reference` are folded. Missing text is empty."""
 
@@ -35,7 +35,7 @@ class Row:
     quoted: frozenset[str] = frozenset()  # see `quoting.quoted_in`
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, slots=True)
 class Proposed(Row):
     expected_on: date
     earliest: date | None  # unset where nothing says when the run was for

@@ -67,7 +67,7 @@ class Held:
         self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
     ) -> pl.DataFrame:
         frame = self.contents[name]
-        return frame.select(columns)[frame.select(where.alias("holds")).to_series().arg_true()]
+        return frame.select(columns).filter(frame.select(where).to_series())
 
 
 @dataclass(frozen=True)

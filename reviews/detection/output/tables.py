@@ -5,7 +5,7 @@ from polars import col
 
 from reviews.detection.features.terms import smaller
 from reviews.detection.output.phrases import with_phrases
-from reviews.detection.patterns.forms import forms_of_pair
+from reviews.detection.patterns.forms import forms_of
 from reviews.detection.results import LIKELY, PAIR_SCHEMA, POSSIBLE
 from reviews.detection.scoring.doubts import DOUBT
 from reviews.detection.scoring.evidence import EVIDENCE
@@ -77,7 +77,7 @@ _OUTCOME = {
     .otherwise(pl.min_horizontal("a_amount", "b_amount")),
     "incident_id": pl.when(col("payment_run_case").is_not_null()).then("incident_id"),
     # No habit of the payer's explains two payments of one bill.
-    "forms": pl.when(PROVEN).then(pl.lit([], pl.List(pl.String))).otherwise(forms_of_pair()),
+    "forms": pl.when(PROVEN).then(pl.lit([], pl.List(pl.String))).otherwise("forms"),
 }
 
 
@@ -89,7 +89,7 @@ def worded(judged: pl.DataFrame, rules: list[Rule], name: str) -> pl.DataFrame:
 def as_pairs(judged: pl.DataFrame, *carried: str) -> pl.DataFrame:
     if judged.is_empty():
         return JUDGED_SCHEMA.to_frame().hstack(judged.select(carried).get_columns())
-    pairs = worded(judged, REASONS, "reason").with_columns(**_OUTCOME)
+    pairs = worded(judged, REASONS, "reason").with_columns(forms_of(judged)).with_columns(**_OUTCOME)
     for outside in (PAPER, BANK):
         if (cases := pairs[f"{outside.code}_case"]).count():
             says = sentences_at([outside], cases)

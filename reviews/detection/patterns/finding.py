@@ -7,8 +7,8 @@ suppliers knows the same habits as a search of all.
 import polars as pl
 from polars import col
 
-from reviews.detection.keys import key_if_known, key_of, neighbours, order_by, tally
-from reviews.detection.patterns.forms import FIELDS, SPLIT, forms_of_pair
+from reviews.detection.keys import key_if_known, key_of, neighbours, repeated, rows_where, sorted_by, tally
+from reviews.detection.patterns.forms import FIELDS, SPLIT, forms_of, overlap
 
 # A habit is seen with so many suppliers, or for a split on so many invoices. A large ledger needs more.
 _LEAST = 5
@@ -24,12 +24,18 @@ NO_CASES = pl.DataFrame(
 
 def cases_in(lines: pl.DataFrame) -> pl.DataFrame:
     """Each form that a supplier's rows have, and for a split each invoice that has it."""
-    paid = lines.select((col("amount") > 0) & ~col("void") & ~col("proposed")).to_series()
-    keys = lines.select(
-        charge=key_of("account", "amount"), invoice=key_if_known("ref_hash", "account", "amount")
-    )
-    close = pl.concat(_close_pairs(lines, paid, keys[name]) for name in keys.columns)
-    seen = close.select(pattern=forms_of_pair(), ref="ref_a", party="party_a", supplier="supplier_a")
+    paid = (col("amount") > 0) & ~col("void") & ~col("proposed")
+    keys = rows_where(lines, paid, "ref_hash", key_of("account", "amount").alias("charge"))
+    keys = keys.with_columns(count=tally(keys["charge"]))
+    # At a rare amount, two rows on one reference are among the charge's pairs already.
+    common = keys.filter(col("count") > _RARE).with_columns(invoice=key_if_known("ref_hash", "charge"))
+    common = repeated(common, "invoice")
+    rare = [
+        keys.filter(col("count").is_between(2, _RARE)).select("at", key="charge"),
+        common.filter(tally(common["invoice"]) <= _RARE).select("at", key="invoice"),
+    ]
+    close = _close_pairs(lines, pl.concat(rare))
+    seen = close.select(pattern=forms_of(close), ref="ref_a", party="party_a", supplier="supplier_a")
     seen = seen.explode("pattern").drop_nulls("pattern")
     return seen.with_columns(ref=pl.when(col("pattern").str.starts_with(SPLIT)).then("ref")).unique()
 
@@ -44,22 +50,22 @@ def habits_in(cases: pl.DataFrame, suppliers: int) -> list[str]:
     )
 
 
-def _close_pairs(lines: pl.DataFrame, paid: pl.Series, keys: pl.Series) -> pl.DataFrame:
-    """Pairs of rows that share a rare key and could have a form, the earlier first."""
-    at = paid.arg_true()
-    at = at.filter(tally(keys.gather(at)).is_between(2, _RARE))
-    rows = lines.select(_COLUMNS)[at].with_columns(key=keys.gather(at))
-    rows = rows[order_by(rows.select("key", "day"), col("key"), "day")] if rows.height else rows
-    sides = zip("ab", neighbours(rows["key"], _RARE - 1), strict=True)
-    pairs = pl.concat(
-        (rows[at].select(col(_COLUMNS).name.suffix(f"_{side}")) for side, at in sides), how="horizontal"
-    )
+def _close_pairs(lines: pl.DataFrame, keys: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of the rows `at` that share a `key` and could have a form, the earlier first."""
+    keys = keys.with_columns(day=lines["day"].gather(keys["at"]))
+    keys = sorted_by(keys, col("key"), "day", "at") if keys.height else keys
+    sides = [keys["at"].gather(side) for side in neighbours(keys["key"], _RARE - 1)]
+
+    def side_by_side(columns: list[str]) -> pl.DataFrame:
+        a, b = (
+            lines.select(col(columns).name.suffix(f"_{side}"))[at]
+            for side, at in zip("ab", sides, strict=True)
+        )
+        return a.hstack(b)
+
+    overlapping = side_by_side(["ref", "doc"]).select(overlap("ref") | overlap("doc")).to_series()
+    sides = [side.filter(overlapping) for side in sides]
     one_row_again = pl.all_horizontal(
         col(f"{name}_a").eq_missing(col(f"{name}_b")) for name in ("ref", "doc", "day", "cost_centre")
     )
-    return pairs.filter(~one_row_again, _overlap("ref") | _overlap("doc"))
-
-
-def _overlap(name: str) -> pl.Expr:
-    a, b = col(f"{name}_a"), col(f"{name}_b")
-    return b.str.starts_with(a) | b.str.ends_with(a) | a.str.starts_with(b) | a.str.ends_with(b)
+    return side_by_side(_COLUMNS).filter(~one_row_again)

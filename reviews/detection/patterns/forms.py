@@ -13,6 +13,7 @@ from polars import col
 
 from ledger.errors import InputError
 from ledger.references import folded
+from reviews.detection.keys import rows_where, spread
 
 # What a form reads of each payment, as NAME_a and NAME_b.
 FIELDS = ["supplier", "amount", "day", "ref", "reference", "doc", "cost_centre"]
@@ -53,14 +54,15 @@ def _letters(rest: pl.Expr) -> pl.Expr:
 
 def _mark(find: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr], field: str) -> pl.Expr:
     """The mark is on the later payment, or on either of two that were made on one day."""
-    a, b = (col(f"ref_{side}") if field == "reference" else folded(col(f"doc_{side}")) for side in "ab")
+    a, b = (col(f"bare_{field}_{side}") for side in "ab")
     return pl.coalesce(find(a, b, col(f"{field}_b")), pl.when(_ONE_DAY).then(find(b, a, col(f"{field}_a"))))
 
 
 def _two_cost_centres() -> pl.Expr:
-    a, b = (folded(col(f"cost_centre_{side}")).str.replace("^0+(.)", "${1}") for side in "ab")
-    shared = _ONE_SUPPLIER & (col("ref_a") == col("ref_b")) & (a != b)
-    return pl.when(shared).then(pl.format("{}+{}", pl.min_horizontal(a, b), pl.max_horizontal(a, b)))
+    a, b = col("centre_a"), col("centre_b")
+    return pl.when(_ONE_SUPPLIER, a != b).then(
+        pl.format("{}+{}", pl.min_horizontal(a, b), pl.max_horizontal(a, b))
+    )
 
 
 def _marks_on(field: str, kind: str, noun: str, condition: pl.Expr) -> dict[str, Form]:
@@ -100,14 +102,41 @@ FORMS = {
 }
 
 
-def forms_of_pair() -> pl.Expr:
-    """The ids of every form that a pair has, as a list."""
-    ids = [
-        pl.concat_str(pl.lit(f"{kind}:" if form.valid_detail else kind), form.detail)
+def _ids(family: str) -> list[pl.Expr]:
+    return [
+        pl.concat_str(pl.lit(f"{kind}:" if form.valid_detail else kind), form.detail).alias(kind)
         for kind, form in FORMS.items()
+        if kind.startswith(family)
     ]
-    equal = col("amount_a") == col("amount_b")
-    return pl.concat_list(pl.when(equal).then(id) for id in ids).list.drop_nulls()
+
+
+def forms_of(pairs: pl.DataFrame) -> pl.Series:
+    """For each pair, the ids of every form that it has. Only the few that could have a form are looked at."""
+    pairs = pairs.select(f"{name}_{side}" for name in FIELDS for side in "ab")
+    equal, one_reference = col("amount_a") == col("amount_b"), col("ref_a") == col("ref_b")
+    docs = {f"bare_doc_{side}": folded(col(f"doc_{side}")) for side in "ab"}
+    tidy_docs = ~pl.any_horizontal(col("doc_a", "doc_b").str.contains("[^A-Z0-9]"))
+    centres = {
+        f"centre_{side}": folded(col(f"cost_centre_{side}")).str.replace("^0+(.)", "${1}") for side in "ab"
+    }
+    references = {f"bare_reference_{side}": col(f"ref_{side}") for side in "ab"}
+    found = pairs.select(at=pl.int_range(pl.len()))
+    for kind, could, prepared in (
+        ("reference", ~one_reference & overlap("ref"), references),
+        ("voucher", overlap("doc") | ~tidy_docs, docs),
+        (SPLIT, one_reference & (col("cost_centre_a") != col("cost_centre_b")), centres),
+    ):
+        some = rows_where(pairs, equal & could, pl.all())
+        if some.height:
+            found = spread(found, some["at"], some.with_columns(**prepared).select(_ids(kind)))
+    ids = [pl.lit(None, pl.String), *found.drop("at").columns]
+    return found.with_columns(forms=pl.concat_list(ids).list.drop_nulls())["forms"]
+
+
+def overlap(name: str) -> pl.Expr:
+    """One side's text begins or ends the other's."""
+    a, b = col(f"{name}_a"), col(f"{name}_b")
+    return b.str.starts_with(a) | b.str.ends_with(a) | a.str.starts_with(b) | a.str.ends_with(b)
 
 
 def checked_id(text: str) -> str:

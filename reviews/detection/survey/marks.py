@@ -20,10 +20,10 @@ _TIED_BY_AMOUNT = 12
 
 
 def mark(pieces: Sequence[Bundle], linked: Bundle, focus: Focus | None, bucket: Bucket) -> Contents:
-    codes = linked["codes"]
-    reused = with_suppliers(
-        repeated(in_bucket(pieces, "by_reference", bucket), "ref_hash"), linked, codes, "home"
-    )
+    codes, by_reference = linked["codes"], in_bucket(pieces, "by_reference", bucket)
+    reused = with_suppliers(repeated(by_reference, "ref_hash"), linked, codes, "home")
+    tied = [_tied_by_reference(by_reference, linked, codes, focus)] if focus and focus.with_ties else []
+    del by_reference
     used = reused.hstack(sharing.reference_marks(reused))
     rows = with_suppliers(in_bucket(pieces, "by_amount", bucket), linked, codes, "home")
     near = sharing.paid_to_near_suppliers(rows, sharing.near_links(linked["likeness"]))
@@ -39,12 +39,9 @@ def mark(pieces: Sequence[Bundle], linked: Bundle, focus: Focus | None, bucket: 
     }
     if focus is None:
         return marks
-    touched = [rows.filter(focus.holds)]
+    touched = [rows.filter(focus.holds), *tied]
     if focus.with_ties:
-        touched += [
-            _tied(rows, focus, key_of("account", col("amount").abs()), _TIED_BY_AMOUNT),
-            _tied_by_reference(in_bucket(pieces, "by_reference", bucket), linked, codes, focus),
-        ]
+        touched.append(_tied(rows, focus, key_of("account", col("amount").abs()), _TIED_BY_AMOUNT))
     matching = rows.filter(among("id", focus.matching["id"])).select(_NAMED)
     return marks | {"touched": pl.concat(some.select(_NAMED) for some in touched), "matching": matching}
 

@@ -27,13 +27,13 @@ def link(
     `kept` has the `KEPT` tables of an earlier answer, so that only what has changed is linked again.
     """
 
-    def bills_in_index(parties: pl.Series) -> pl.DataFrame:
+    def bills_in_pieces(parties: pl.Series) -> pl.DataFrame:
         theirs, columns = among("party", parties) & ODD, [*BILLED, "reference", "dated"]
-        rows = pl.concat(piece.rows("by_amount", theirs, columns=columns) for piece in pieces)
+        rows = pl.concat(piece.rows("lines", theirs, columns=columns) for piece in pieces)
         return rows.rename({"dated": "invoice_date"})
 
     parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
-    given, digests = (parties, details, bills_of or bills_in_index, options), None
+    given, digests = (parties, details, bills_of or bills_in_pieces, options), None
     if bills_of is None:  # a ledger that is held in memory is searched only once
         digests = digests_of(parties, details, options)
     if kept is None or digests is None:

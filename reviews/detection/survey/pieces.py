@@ -22,7 +22,7 @@ _AS_THEY_ARE = [
     "id", "register", "proposed", "amount", "currency", "paid_on", "payee", "vendor", "reference",
     "line_number", "cost_centre", "purchase_order", "description", "party",
 ]  # fmt: skip
-_INDEXED = ["id", "register", "party", "currency", "amount", "day", "ref_hash", "digits"]
+_INDEXED = ["id", "register", "party", "currency", "amount", "day", "ref_hash", "doc"]
 RECORD_SLOT = slot_of(vendor_record().fill_null(""))
 
 
@@ -59,14 +59,9 @@ def coded(ledger: pl.DataFrame, parties: pl.DataFrame) -> Contents:
     lines = lines.with_columns(digits=key_if_known("digits"), shape=references.shape(col("ref")))
     thin = lines.with_columns(doc=key_if_known("doc"))
     by_reference = thin.select(
-        *_INDEXED, "doc", col("cost_centre").hash(), slot=slot_of(pl.coalesce("digits", "ref_hash"))
+        *_INDEXED, "digits", col("cost_centre").hash(), slot=slot_of(pl.coalesce("digits", "ref_hash"))
     )
-    by_amount = thin.select(
-        *_INDEXED,
-        *("doc", "dated", "void", "ref"),
-        reference=key_if_known("reference"),
-        slot=slot_of(col("amount").abs()),
-    )
+    by_amount = thin.select(*_INDEXED, "dated", "void", "ref", slot=slot_of(col("amount").abs()))
     return {
         "lines": lines,
         "by_reference": by_reference,

@@ -5,6 +5,7 @@ import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
+from ledger.references import core
 from reviews.detection.keys import (
     among,
     distinct_within,
@@ -13,6 +14,7 @@ from reviews.detection.keys import (
     key_of,
     neighbours,
     repeated,
+    sorted_by,
     tally,
 )
 from reviews.detection.results import Options
@@ -55,33 +57,35 @@ def paid_to_near_suppliers(rows: pl.DataFrame, near: pl.DataFrame) -> pl.DataFra
 def slips_between_suppliers(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows of an amount and invoice date that a few suppliers share, on nearly one reference."""
     bill = pl.when(pl.col("amount") > 0, pl.col("ref").is_not_null()).then(key_if_known("dated", "amount"))
-    bills = repeated(rows.with_columns(slip_group=bill), "slip_group")
-    bills = bills.filter(tally(bills["slip_group"]) <= _FEW_SUPPLIERS).sort("slip_group")
-    compared = bills.select("slip_group", "supplier", "day", "ref", "digits")
+    bills = repeated(rows.select(slip_group=bill).with_row_index("at"), "slip_group")
+    bills = sorted_by(bills.filter(tally(bills["slip_group"]) <= _FEW_SUPPLIERS), pl.col("slip_group"))
+    compared = rows.select("supplier", "day", "ref")[bills["at"]].hstack(bills)
     one, other = (compared[at] for at in neighbours(bills["slip_group"], _FEW_SUPPLIERS - 1))
     apart = (one["supplier"] != other["supplier"]) & one["day"].ne_missing(other["day"])
     one, other = one.filter(apart), other.filter(apart)
-    slipped = one.filter(_nearly_one(one, other)) if one.height else one
-    return bills.filter(among("slip_group", slipped["slip_group"]))
+    slipped = one.filter(_nearly_one(one["ref"], other["ref"])) if one.height else one
+    bills = bills.filter(among("slip_group", slipped["slip_group"]))
+    return rows[bills["at"]].hstack(bills.drop("at"))
 
 
-def _nearly_one(one: pl.DataFrame, other: pl.DataFrame) -> pl.Series:
-    a, b = one["ref"], other["ref"]
+def _nearly_one(a: pl.Series, b: pl.Series) -> pl.Series:
     edits = pl.Series(cpdist(a.to_list(), b.to_list(), scorer=OSA.distance, dtype=np.int32))
     lengths = pl.DataFrame({"a": a.str.len_chars(), "b": b.str.len_chars()}).cast(pl.Int32)
     only_added = edits == (lengths["a"] - lengths["b"]).abs()
-    alike = (edits == 1) | only_added | (one["digits"] == other["digits"]).fill_null(False)
+    one_number = pl.DataFrame({"a": a, "b": b}).select(core(pl.col("a")) == core(pl.col("b"))).to_series()
+    alike = (edits == 1) | only_added | one_number.fill_null(False)
     return alike & (edits > 0) & (lengths.min_horizontal() >= _SHORTEST_NUMBER)
 
 
 def payments_by_amount(rows: pl.DataFrame) -> pl.DataFrame:
     """Each amount that several payments have, with how many."""
-    payments = rows.select(key_of("doc", "day", "ref_hash")).to_series()
-    counts = distinct_within(groups_of(rows["amount"].hash()), payments)
-    return (
-        rows.select("amount", amount_payments=pl.Series(counts))
-        .filter(pl.col("amount_payments") > 1)
-        .unique()
+    payments = rows.select("amount", payment=key_of("amount", "doc", "day", "ref_hash"))
+    # Hardly any payment has two rows of one amount, so only those are looked for.
+    again = repeated(payments, "payment").filter(~pl.col("payment").is_first_distinct())
+    amounts, counts = np.unique(rows["amount"].to_numpy(), return_counts=True)
+    np.subtract.at(counts, np.searchsorted(amounts, again["amount"].to_numpy()), 1)
+    return pl.DataFrame(
+        {"amount": amounts[counts > 1], "amount_payments": counts[counts > 1].astype(np.int32)}
     )
 
 

@@ -92,7 +92,8 @@ def pieces_of(attempt: Attempt, sources: Sequence[Source]) -> list[Bundle]:
 
 def bucket_count(sources: Sequence[Source]) -> int:
     rows = sum(source.rows for source in sources)
-    return max(part_count(rows), -(-rows // settings.SHARD_ROWS))
+    # An even number, since a worker takes them on two threads.
+    return max(part_count(rows), 2 * round(rows / settings.SHARD_ROWS / 2))
 
 
 @contextmanager
