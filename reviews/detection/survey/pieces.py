@@ -15,7 +15,7 @@ from reviews.detection.prepare.listings import DOCUMENT
 from reviews.detection.suppliers.census import details_of, parties_of
 
 # Raise it when a piece's contents change, so that stored ones are made again.
-PIECE_VERSION = f"2-{pl.__version__}"
+PIECE_VERSION = f"3-{pl.__version__}"
 ROWS_PER_PIECE = 500_000
 
 _AS_THEY_ARE = [

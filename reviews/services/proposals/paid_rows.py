@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -67,7 +68,6 @@ class Proposals:
         self._holds: Counter[int] = Counter()
         for claim in (claim for pair in confirmed for claim in pair.claims):
             self._holds[claim["line"]] += claim.get("hold", 0)
-        self._standing = _on_standing_references(organisation, self._held)
         closed = set(RunClosure.objects.filter(register__in=registers).values_list("register", flat=True))
         self._open = {run.pk for run in runs if run.state == Register.State.IMPORTED and run.pk not in closed}
         # A decided row is followed even after its run has ended: a hold may be paid at any time.
@@ -75,6 +75,10 @@ class Proposals:
         first = min((run.pk for run in runs if run.pk in followed), default=None)
         self._runs = {run.pk: run for run in runs if first is not None and run.pk >= first}
         self._rows = _folded(stored_ledger.snapshots(self._runs.values(), [*_COLUMNS, "row"]))
+
+    @cached_property
+    def _standing(self) -> set[int]:
+        return _on_standing_references(self._organisation, self._held)
 
     @property
     def basis(self) -> tuple[object, ...]:
@@ -230,11 +234,12 @@ def _on_standing_references(organisation: Organisation, held: Collection[int]) -
     if not rows:
         return set()
     same = Payment.objects.indexed(organisation).filter(
-        folded_reference__in={row.folded_reference for row in rows}, proposed=False, amount__gt=0
+        folded_reference__in={row.folded_reference for row in rows}, proposed=False
     )
     earlier = defaultdict(list)
     for payment in same.live().exclude(status=VOID).defer("cells"):
-        earlier[payment.vendor_id, payment.folded_reference].append(payment)
+        if payment.amount > 0:  # asked that, SQLite would go through its whole index of amounts
+            earlier[payment.vendor_id, payment.folded_reference].append(payment)
     known = Identities()
     sides = Pair.objects.of(organisation).filter(state__in=ANSWERED).exclude(state=Pair.State.REJECTED)
     known.follow(line for a, b in sides.values_list("a_lines", "b_lines") for line in a + b)

@@ -17,7 +17,7 @@ from reviews.services.money.suggestions import suggest_credits
 from reviews.services.proposals import settling
 
 PAIRS_AT_ONCE = 10_000  # an organisation with more is counted in a run
-DEBTS_PER_TURN = 10
+DEBTS_PER_TURN = 5
 _PLACED_PER_TURN = 2_000
 _MOST_NAMED = 100_000
 
