@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db import models
 
-from ledger.db import sqlite_limits
+from ledger.db import locks, sqlite_limits
 from ledger.db.lookups import IContains, IExact
 
 
@@ -13,3 +13,4 @@ class LedgerConfig(AppConfig):
             field.register_lookup(IContains)
             field.register_lookup(IExact)
         sqlite_limits.install()
+        locks.install()

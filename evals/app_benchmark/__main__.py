@@ -7,6 +7,7 @@ import django
 
 django.setup()
 
-from evals.app_benchmark.measuring import measure  # noqa: E402 - models need Django set up
+from evals.app_benchmark import MEMORY, measuring, memory  # noqa: E402 - models need Django set up
 
-print(json.dumps(measure(int(sys.argv[1]), sys.argv[2:])))
+payments, parts = int(sys.argv[1]), sys.argv[2:]
+print(json.dumps(memory.peaks(payments) if parts == [MEMORY] else measuring.measure(payments, parts)))

@@ -1,41 +1,48 @@
 """Makes SQLite's writers take turns."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from time import monotonic
-from typing import IO
+from typing import IO, Any
 
 from django.core.files import locks
-from django.db import connection, transaction
+from django.db import connection
+from django.db.backends.signals import connection_created
 
 Transaction = Callable[[], AbstractContextManager[object]]
 
 # A long write that had to queue keeps its turn for a while, or a steady stream of verdicts would starve it.
 SHARE_OF_ITS_WAIT = 0.25
 _LONGEST_TURN = 0.25  # seconds
+_WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
 
-@contextmanager
-def queued_transaction() -> Iterator[None]:
-    """`transaction.atomic`, begun after those who were already waiting.
+def install() -> None:
+    connection_created.connect(_queue_its_writes)
+
+
+def _queue_its_writes(connection: Any, **_: Any) -> None:
+    if connection.vendor == "sqlite" and _queued not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _queued)
+
+
+def _queued(execute: Callable[..., Any], sql: str, values: Any, many: bool, context: dict[str, Any]) -> Any:
+    """Begins a transaction, or makes a lone write, after those who were already waiting.
 
     A SQLite writer waits by sleeping and trying again, so an import that begins its next batch at once
     would keep a reviewer out until it ended. Queueing for a file lock first lets each in between batches.
     """
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        with transaction.atomic():
-            yield
-        return
-    with ExitStack() as stack:
-        with _turnstile() as turnstile:
-            locks.lock(turnstile, locks.LOCK_EX)
-            try:
-                stack.enter_context(transaction.atomic())
-            finally:
-                locks.unlock(turnstile)  # Windows takes its time over a lock that is only closed
-        yield
+    database = context["connection"]
+    if database.connection.in_transaction or not sql.startswith(_WRITES) or database.is_in_memory_db():
+        return execute(sql, values, many, context)
+    with _turnstile(database) as turnstile:
+        locks.lock(turnstile, locks.LOCK_EX)
+        try:
+            return execute(sql, values, many, context)
+        finally:
+            locks.unlock(turnstile)  # Windows takes its time over a lock that is only closed
 
 
 def in_turns(steps: Iterable[Callable[[], object]], within: Transaction) -> None:
@@ -51,11 +58,11 @@ def in_turns(steps: Iterable[Callable[[], object]], within: Transaction) -> None
 
 
 def _somebody_waits() -> bool:
-    with _turnstile() as turnstile:
+    with _turnstile(connection) as turnstile:
         if free := locks.lock(turnstile, locks.LOCK_EX | locks.LOCK_NB):
             locks.unlock(turnstile)
         return not free
 
 
-def _turnstile() -> IO[str]:
-    return Path(f"{connection.settings_dict['NAME']}-turns").open("a")
+def _turnstile(database: Any) -> IO[str]:
+    return Path(f"{database.settings_dict['NAME']}-turns").open("a")

@@ -17,11 +17,11 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from cryptography.fernet import Fernet, InvalidToken
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from ledger.db.locks import queued_transaction
 from reviews.models import Submission
 
 REMEMBERED_FOR = timedelta(days=7)
@@ -91,7 +91,7 @@ def finish(sent: Sent, reply: Any = None) -> None:
     """Keep the reply, which is anything that JSON holds, and forget what is old."""
     sealed = "" if reply is None else sent.cipher.encrypt(zlib.compress(json.dumps(reply).encode())).decode()
     now = timezone.now()
-    with queued_transaction():
+    with transaction.atomic():
         sent.stored.filter(attempt=sent.attempt).update(finished=True, reply=sealed)
         # Two requests that tidied the same rows in different orders could deadlock.
         old = Submission.objects.select_for_update(skip_locked=True)
@@ -103,8 +103,7 @@ def finish(sent: Sent, reply: Any = None) -> None:
 
 def release(sent: Sent) -> None:
     """Let the form act again."""
-    with queued_transaction():
-        sent.stored.filter(attempt=sent.attempt).delete()
+    sent.stored.filter(attempt=sent.attempt).delete()
 
 
 def earlier(sent: Sent) -> Submission | None:

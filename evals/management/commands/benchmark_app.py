@@ -1,18 +1,9 @@
-import json
-import os
-import secrets
-import subprocess
-import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import urlsplit
-
-from django.core.management.base import CommandError
 
 from evals.app_benchmark import PARTS, TWO_WORKERS
+from evals.app_benchmark.scratch import measured
 from evals.commands import MeasuringCommand, positive
 from ledger.errors import InputError
 
@@ -35,45 +26,12 @@ class Command(MeasuringCommand):
     def handle(self, *args: Any, **flags: Any) -> None:
         if flags["payments"] < 2_000:
             raise InputError("--payments must be 2,000 or more.")
-        # None of the operator's own settings may lead the benchmark to real data.
-        own = {
-            name: value for name, value in os.environ.items() if not name.startswith(("DUPPAY_", "CELERY_"))
-        }
-        with TemporaryDirectory() as folder, _scratch_database(flags["postgresql"]) as database:
-            scratch = {"DUPPAY_DATA_DIR": folder, "DATABASE_URL": database}
-            done = subprocess.run(
-                [sys.executable, "-m", "evals.app_benchmark", str(flags["payments"]), *flags["only"]],
-                env=own | scratch | {"DJANGO_SETTINGS_MODULE": "duppay_site.settings"},
-                stdout=subprocess.PIPE,
-            )
-        if done.returncode:
-            raise CommandError("The benchmark did not finish. The cause is above.")
-        figures = json.loads(done.stdout)
+        figures = measured(flags["payments"], flags["only"], flags["postgresql"])
         if flags["format"] == "json":
             self.terminal.json(figures)
         else:
             self.terminal.table(["Measure", "Value"], _flattened(figures))
         self.fail_on(_faults(figures))
-
-
-@contextmanager
-def _scratch_database(server: str | None) -> Iterator[str]:
-    if not server:
-        yield ""
-        return
-    import psycopg
-
-    name = f"duppay_benchmark_{secrets.token_hex(4)}"
-    try:
-        connection = psycopg.connect(server, autocommit=True)
-        connection.execute(f"CREATE DATABASE {name}")
-    except psycopg.Error as error:
-        raise InputError(f"No scratch database could be made: {error}. Check --postgresql.") from error
-    with connection:
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def _flattened(figures: dict[str, Any], heading: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
@@ -6,11 +7,14 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from evals.app_benchmark import MEMORY
+from evals.app_benchmark.scratch import measured
 from evals.benchmark.contenders.steps import ON_ONE_WORKER
 from evals.benchmark.job import Job
 from evals.benchmark.preparing import write_exports
 from evals.benchmark.race import Timing, time_contender
 from evals.commands import MeasuringCommand, positive
+from ledger.errors import InputError
 
 MOST_MB = 2_000
 
@@ -22,11 +26,18 @@ class Command(MeasuringCommand):
         super().add_arguments(parser)
         parser.add_argument("--millions", type=positive, nargs="+", default=[1, 10, 30], metavar="N")
         parser.add_argument("--timeout", type=positive, default=3600, metavar="SECONDS", help="for each run")
-        parser.add_argument("--steps", action="store_true", help="time each step of the search instead")
+        instead = parser.add_mutually_exclusive_group().add_argument
+        instead("--steps", action="store_true", help="time each step of the search instead")
+        instead("--site", action="store_true", help="upload the files to a real `serve` instead")
 
     def handle(self, *args: Any, **flags: Any) -> None:
         contender = "steps" if flags["steps"] else "detect"
-        found = [self._measured(contender, millions, flags["timeout"]) for millions in flags["millions"]]
+        found = [
+            self._on_site(millions)
+            if flags["site"]
+            else self._measured(contender, millions, flags["timeout"])
+            for millions in flags["millions"]
+        ]
         if flags["format"] == "json":
             self.terminal.json({"runs": found})
         else:
@@ -43,6 +54,12 @@ class Command(MeasuringCommand):
                 if (run["peak_mb"] or 0) > MOST_MB
             ]
         )
+
+    def _on_site(self, millions: int) -> dict[str, Any]:
+        if sys.platform == "win32":
+            raise InputError("Windows does not report another process's peak memory. Leave out --site.")
+        self.note(f"Generating, importing and searching {millions:,} million payments")
+        return {"millions": millions} | measured(millions * 1_000_000, [MEMORY])
 
     def _measured(self, contender: str, millions: int, timeout: int) -> dict[str, Any]:
         self.note(f"Generating and searching {millions:,} million payments")

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from ledger.db.bulk import create_instances
-from ledger.db.locks import queued_transaction
 from ledger.models import Organisation
 from reviews.models import AuditChain, AuditEvent
 from reviews.services import submissions
@@ -45,7 +44,7 @@ def writing(organisation: Organisation | None) -> Iterator[None]:
     Every writer locks the chain's head first, which also rules out deadlocks between them.
     """
     key = AuditChain.key_for(organisation)
-    with queued_transaction():
+    with transaction.atomic():
         chain = AuditChain.objects.filter(key=key)
         if not chain.update(length=models.F("length")):
             AuditChain.objects.get_or_create(key=key, organisation=organisation)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ledger.db.locks import queued_transaction
 from reviews.models import Run
 from reviews.services import audit
 from reviews.services.actors import Actor
@@ -64,7 +64,7 @@ class Attempt:
     @contextmanager
     def staging(self) -> Iterator[None]:
         """Like `writing`, for rows that nobody can see yet, so reviewers need not wait for it."""
-        with queued_transaction():
+        with transaction.atomic():
             yield
             self._update()
 
