@@ -29,7 +29,7 @@ def measure(payments: int, parts: Collection[str] = ()) -> Figures:
     """All of `PARTS`, or these. The upload comes first in any case."""
     files = write_files(payments, settings.DATA_DIR)
     detect_seconds = min(_time_detect(files.history) for _ in range(1 if parts else 2))
-    with serving() as address:
+    with serving("--demo") as address:
         manager = Person(address, people.create_organisation("large"), "manager", Role.MANAGER)
         in_demo = Person(address, Organisation.objects.get(is_demo=True), "manager", Role.MANAGER)
         reviewers = [Person(address, manager.organisation, f"r{n}", Role.REVIEWER) for n in range(REVIEWERS)]

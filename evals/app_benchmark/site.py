@@ -21,9 +21,9 @@ from reviews.services.jobs import liveness
 
 
 @contextmanager
-def serving() -> Iterator[str]:
+def serving(*flags: str) -> Iterator[str]:
     """Yields the address, once the worker is ready too."""
-    command = [*DUPPAY, "serve", "--demo", "--port", "0"]
+    command = [*DUPPAY, "serve", *flags, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as serve:
         try:
             assert serve.stdout is not None

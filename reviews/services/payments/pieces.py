@@ -18,6 +18,7 @@ from reviews.detection.stages import Search, part_count
 from reviews.detection.survey.pieces import PIECE_VERSION, piece_of
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.payments import stored_ledger
+from reviews.services.payments.kept import last_kept
 from reviews.services.payments.search_files import StoredWorkspace, forget, in_threads, opened
 
 FOLDER = "pieces"
@@ -104,7 +105,7 @@ def surveyed(attempt: Attempt, options: Options, bank_pairs: pl.DataFrame | None
         make(attempt, recipe)
     with scratch(sum(source.rows for source in sources)) as workspace:
         search = Search(pieces_of(attempt, sources), workspace, bucket_count(sources))
-        search.link(options)
+        search.link(options, kept=last_kept(attempt.organisation))
         search.aim(options, bank_pairs=bank_pairs)
         in_threads(search.mark, search.buckets)
         search.summarise()

@@ -22,6 +22,7 @@ from reviews.services.jobs import liveness
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.jobs.handing_out import hand_out
 from reviews.services.payments import pieces
+from reviews.services.payments.kept import last_kept
 from reviews.services.payments.pieces import Source
 from reviews.services.payments.search_files import StoredWorkspace, forget, in_threads
 from reviews.services.search import scopes
@@ -152,7 +153,7 @@ class Steps:
             rematch(attempt)
         relink(attempt)
         options, bank_pairs = outside_evidence(attempt.organisation)
-        search.link(options, kept=None if scope == scopes.WHOLE else scopes.last_kept(attempt.organisation))
+        search.link(options, kept=None if scope == scopes.WHOLE else last_kept(attempt.organisation))
         focus = scopes.focus_of(attempt, scope, self.sources, search, options)
         search.aim(options, focus, bank_pairs)
 

@@ -98,7 +98,8 @@ def begin(attempt: Attempt, reach: pl.DataFrame | None) -> Contents:
 
     With `reach`, those are only the undecided pairs that have one of its ids.
     """
-    organisation, pairs = attempt.organisation, Pair.objects.of(attempt.organisation)
+    organisation = attempt.organisation
+    pairs: QuerySet[Pair] = Pair.objects.of(organisation)
     with attempt.writing():
         Pair.with_unpublished.filter(organisation=organisation, published=False).delete()
         last = Pair.with_unpublished.aggregate(last=Max("pk", default=0))["last"]

@@ -5,40 +5,34 @@ from datetime import timedelta
 from typing import Any
 
 import polars as pl
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from ledger.models import Organisation
-from reviews.detection import ENGINE_VERSION, changes
-from reviews.detection.bundles import Bundle
+from reviews.detection import changes
 from reviews.detection.engine import all_habits
 from reviews.detection.patterns.finding import NO_CASES
 from reviews.detection.results import Options
 from reviews.detection.stages import Search
 from reviews.detection.survey.focus import Focus
 from reviews.detection.survey.parties import indexed
-from reviews.detection.survey.pieces import PIECE_VERSION
 from reviews.models import Run, SearchFile
-from reviews.models.findings import current_run
 from reviews.services import audit
 from reviews.services.actors import Actor
 from reviews.services.jobs import runs
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.payments import pieces, stored_ledger
+from reviews.services.payments.kept import FOLDER, VERSION, kept_file
 from reviews.services.payments.pieces import Source
 from reviews.services.payments.search_files import StoredWorkspace, forget, opened
 
 WHOLE, CHANGES, PROPOSED_RUN = "whole", "changes", "proposed_run"
 WHOLE_SEARCH_AFTER = timedelta(hours=12)  # the first search of changes only
 _MOST_NEW = 0.25  # of the ledger. With more, hardly any supplier is left untouched.
-_FOLDER = "kept"
-_VERSION = f"{ENGINE_VERSION} {PIECE_VERSION}"
 
 
 def scope_of(attempt: Attempt, sources: Sequence[Source]) -> str:
     if attempt.run.register_id:
         return PROPOSED_RUN
-    kept = _kept(attempt.organisation)
+    kept = kept_file(attempt.organisation)
     if attempt.run.arguments != runs.CHANGES_ONLY or kept is None or pieces.is_small(sources):
         return WHOLE
     earlier = [Source(*source) for source in kept.about["sources"]]
@@ -52,7 +46,7 @@ def focus_of(
 ) -> Focus | None:
     if scope == WHOLE:
         return None
-    kept = _kept(attempt.organisation)
+    kept = kept_file(attempt.organisation)
     if register := attempt.run.register:
         if pieces.is_small(sources):
             habits = all_habits(search)
@@ -69,11 +63,11 @@ def focus_of(
 
 def keep(attempt: Attempt, search: Search, scope: str, sources: Sequence[Source]) -> None:
     """It counts only once the run is done."""
-    workspace, earlier = StoredWorkspace(attempt, _FOLDER), _kept(attempt.organisation)
+    workspace, earlier = StoredWorkspace(attempt, FOLDER), kept_file(attempt.organisation)
     forget(workspace.files.exclude(pk=earlier.pk if earlier else 0))
     if pieces.is_small(sources):
         return
-    about: dict[str, Any] = {"version": _VERSION, "sources": sources}
+    about: dict[str, Any] = {"version": VERSION, "sources": sources}
     if scope == CHANGES:
         due = (timezone.now() + WHOLE_SEARCH_AFTER).isoformat()
         about["whole_search_due"] = earlier.about.get("whole_search_due", due) if earlier else due
@@ -82,25 +76,12 @@ def keep(attempt: Attempt, search: Search, scope: str, sources: Sequence[Source]
 
 def search_whole_when_due() -> None:
     """Old scores shift a little as a ledger grows, and only a whole search follows that."""
-    due = SearchFile.objects.filter(folder=_FOLDER, about__whole_search_due__lt=timezone.now().isoformat())
+    due = SearchFile.objects.filter(folder=FOLDER, about__whole_search_due__lt=timezone.now().isoformat())
     for file in due.select_related("organisation"):
         with audit.writing(file.organisation):
             del file.about["whole_search_due"]
-            if due.filter(pk=file.pk).update(about=file.about) and file == _kept(file.organisation):
+            if due.filter(pk=file.pk).update(about=file.about) and file == kept_file(file.organisation):
                 runs.queue(Actor.system(file.organisation), Run.Kind.DETECT)
-
-
-def last_kept(organisation: Organisation) -> Bundle | None:
-    kept = _kept(organisation)
-    return opened(kept.path) if kept else None
-
-
-def _kept(organisation: Organisation) -> SearchFile | None:
-    """What the search whose findings stand has kept."""
-    run = current_run(organisation)
-    files = SearchFile.objects.filter(organisation=organisation, folder=_FOLDER, whole=True)
-    kept = files.filter(name=str(run.pk), about__version=_VERSION).first() if run else None
-    return kept if kept and default_storage.exists(kept.path) else None
 
 
 def _new(sources: Sequence[Source], kept: SearchFile) -> list[Source]:

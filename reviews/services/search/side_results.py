@@ -95,8 +95,8 @@ def moved_vendors(organisation: Organisation, found: Detection) -> Moved:
 def publish(attempt: Attempt, moved: Moved, outdated: Outdated) -> set[str]:
     """Returns the suppliers that have gained or lost a record. Call it inside `attempt.writing`."""
     organisation, standing = attempt.organisation, current_run(attempt.organisation)
-    for kind, ids in zip(_KINDS, outdated, strict=True):
-        kind.objects.filter(pk__in=id_list(ids)).delete()
+    for at, kind in enumerate(_KINDS):
+        kind.objects.filter(pk__in=id_list(outdated[at])).delete()
         kind.objects.filter(run=standing).update(run=attempt.run)
     vendors = Vendor.objects.filter(organisation=organisation, key__in=list(moved))
     before = list(vendors.values_list("pk", "key", "supplier"))

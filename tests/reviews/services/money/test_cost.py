@@ -9,6 +9,7 @@ from reviews.models.pairs import HANGS_ON_CREDITS, SEVERAL_LINES
 from reviews.services import audit
 from reviews.services.jobs import runs
 from reviews.services.money import exposure, reach
+from reviews.services.money.recount import miscounted
 from reviews.services.pairs import decisions
 from reviews.services.payments import stored_ledger
 from reviews.services.proposals import settling
@@ -74,6 +75,22 @@ def test_a_large_organisation_is_counted_in_a_run_after_its_search(team, monkeyp
     suspected = FINCH - 7563 + ALDER + QUILL  # the credit comes off the copy that is not confirmed yet
     assert figures(team) == {"suspected": suspected, "confirmed": FINCH, "outstanding": FINCH}
     assert Recovery.objects.get().suggestions.count() == 1
+
+
+def test_a_run_takes_the_lock_only_for_the_debts_that_are_miscounted(team, monkeypatch):
+    team.load(THREE_PAIRS)
+    confirm(team, team.pairs(b_amount__in=[FINCH, ALDER]))
+    before, ids = figures(team), [pair.a_id for pair in team.pairs()]
+    assert miscounted(team.organisation, ids) == ([], {"#V12", "#V40"})
+
+    Recovery.objects.filter(due=FINCH).update(due=1)
+    Pair.objects.filter(b_amount=QUILL).update(exposure=0)
+    wrong = {pair.a_id for pair in team.pairs(b_amount__in=[FINCH, QUILL])}
+    assert {debt[0] for debt in miscounted(team.organisation, ids)[0]} == wrong
+    assert figures(team) != before
+    runs.request(team.manager, "recount")
+    team.work()
+    assert figures(team) == before
 
 
 def test_a_large_withdrawal_is_counted_by_a_run(team, monkeypatch):

@@ -1,7 +1,8 @@
 import pytest
 
 from reviews.models import Recovery, Settlement
-from reviews.services.proposals import proposed_runs
+from reviews.services.proposals import proposed_runs, settling
+from reviews.services.proposals.paid_rows import Proposals
 from reviews.services.recoveries import entries, letters
 from reviews.services.registers import intake
 from reviews.services.search.retiring import NEVER_PAID, PAID
@@ -29,6 +30,28 @@ def test_a_hold_that_was_kept_stays_prevented_and_no_row_matches_its_paid_counte
     assert len(team.pairs()) == 1
     assert figures(team) == {"prevented": FINCH}
     assert status(team, run) == "paid"
+
+
+@pytest.mark.parametrize("decided_meanwhile", [False, True])
+def test_paid_rows_are_matched_under_the_lock_only_after_a_new_verdict(
+    team, run, monkeypatch, decided_meanwhile
+):
+    newly_paid, beforehand, calls = Proposals.newly_paid, settling.match_beforehand, []
+
+    def matching(register):
+        matched = beforehand(register)
+        monkeypatch.setattr(Proposals, "newly_paid", lambda self: calls.append(1) or newly_paid(self))
+        if decided_meanwhile:
+            team.decide(*team.pairs())
+        return matched
+
+    if not decided_meanwhile:
+        team.decide(*team.pairs())
+    monkeypatch.setattr(settling, "match_beforehand", matching)
+    pay(team, AGAIN, FRESH)
+
+    assert len(calls) == decided_meanwhile
+    assert figures(team) == {"confirmed": FINCH, "outstanding": FINCH}
 
 
 def test_a_hold_that_was_paid_anyway_is_raised_and_is_to_be_recovered(team, run):

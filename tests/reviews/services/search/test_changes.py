@@ -9,11 +9,12 @@ from django.core.files.storage import default_storage
 from evals.corpus import hard_folder, monthly_registers
 from ledger.models import Vendor
 from reviews.detection import detect
+from reviews.detection.suppliers import relinking
 from reviews.models import Pair, SearchFile, SelfCorrection
 from reviews.models.findings import current_run
 from reviews.services.jobs import runs
 from reviews.services.payments import stored_ledger
-from reviews.services.search import scopes
+from reviews.services.search import publishing, scopes
 from reviews.services.suppliers import judgements
 from tests.reviews.bank_helpers import ALL_CLEARED, FINCH_RETURNED, bring
 from tests.team import THREE_PAIRS
@@ -68,6 +69,46 @@ def test_every_pair_of_a_new_month_is_that_of_a_whole_search(team, settings):
         assert scope(team) == "changes"
         assert stored == whole
         assert stored
+
+
+def test_a_new_spelling_is_linked_without_linking_the_other_suppliers_again(team, monkeypatch):
+    team.load(f"{THREE_PAIRS}\n{FULL}")
+    linked, real = [], relinking.link_parties
+    monkeypatch.setattr(
+        relinking,
+        "link_parties",
+        lambda parties, *rest: linked.extend(parties["vendor"]) or real(parties, *rest),
+    )
+    team.load(AGAIN.replace("Heron Paving,V81", "Heron Paving Ltd,V83"))
+    assert sorted(linked) == ["V81", "V83"]
+    assert Vendor.objects.get(code="V83").supplier == "#V81"
+    assert_agrees(team)
+
+
+def test_pairs_that_are_staged_in_several_lots_are_published_as_one(team, monkeypatch):
+    def stored():
+        return list(Pair.objects.order_by("pk").values(*JUDGED, "state", "claim", "exposure", "paid_on"))
+
+    monkeypatch.setattr(publishing, "LOT_SIZES", (1, 1))
+    team.load(f"{THREE_PAIRS}\n{FULL}\n{AGAIN}")
+    assert current_run(team.organisation).result["new"] == 4
+    found, (reworded, refreshed, revived, _) = stored(), Pair.objects.values_list("pk", flat=True)
+    Pair.objects.filter(pk=reworded).update(why="As an earlier release put it.")
+    Pair.objects.filter(pk=refreshed).update(tier="possible", claim=1, exposure=0, paid_on=None)
+    Pair.objects.filter(pk=revived).update(state="retired", exposure=0)
+    runs.request_detection(team.manager)
+    team.work()
+    assert stored() == found
+
+
+def test_new_words_never_overwrite_a_pair_that_was_decided_meanwhile(team, monkeypatch):
+    team.load(THREE_PAIRS)
+    Pair.objects.update(why="What the reviewer read.")
+    stage = publishing.stage
+    monkeypatch.setattr(publishing, "stage", lambda *given: (team.decide(team.pairs()[0]), stage(*given)))
+    runs.request_detection(team.manager)
+    team.work()
+    assert [pair.state for pair in team.pairs(why="What the reviewer read.")] == ["confirmed"]
 
 
 def test_a_last_part_also_raises_the_earlier_part(team):
