@@ -42,14 +42,14 @@ def main():
     django.setup()
     from reviews.detection import stages
     from reviews.services.registers import staging
-    from reviews.services.search import publishing
+    from reviews.services.search import lots, publishing
 
     staging.BATCH_ROWS = 2
     match os.environ["FAULT"]:
         case "killed importing":
             after(staging, "_insert_payments", die)
         case "killed detecting":
-            after(publishing, "stage", die)
+            after(lots, "stage", die)
         case "killed publishing":
             after(publishing, "publish", die)
         case "killed on a shard":

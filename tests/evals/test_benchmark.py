@@ -2,6 +2,8 @@ from importlib.util import find_spec
 
 import pytest
 
+from evals.app_benchmark import MEMORY
+from evals.app_benchmark.scratch import measured
 from evals.benchmark.contenders import steps
 from evals.benchmark.job import Job, Meter
 from evals.benchmark.preparing import generated_job, given_job, write_exports
@@ -71,3 +73,10 @@ def test_each_step_of_a_search_of_several_files_is_timed(tmp_path):
 
     assert list(meter.stages) == ["read", "link", "mark", "summarise", "compare", "combine"]
     assert set(steps.ON_ONE_WORKER) < meter.stages.keys()
+
+
+@pytest.mark.processes
+def test_the_sites_peak_memory_is_that_of_a_worker_that_has_searched():
+    figures = measured(3_000, [MEMORY])
+    assert figures["payments"] == 3_000 and figures["pairs"] > 0
+    assert 150 < figures["peak_mb"] < 2_000

@@ -53,37 +53,21 @@ def relink(
 ) -> SupplierLinks:
     """`digests` are those of then and now. Names that nothing reaches keep their earlier likeness."""
     both = digests[0].join(digests[1], on="record", how="full", coalesce=True)
-    changed = both["record"].filter(both["digest"].ne_missing(both["digest_right"]))
-    grown = both["record"].filter(both["rows"].ne_missing(both["rows_right"]))
+    changed, grown = (
+        both["record"].filter(both[name].ne_missing(both[f"{name}_right"])) for name in ("digest", "rows")
+    )
     parties = parties.with_columns(_RECORD)
     census = take_census(parties.filter(among("record", changed)), details, options)
-
-    before = earlier.borne.with_columns(NAME)
-    fresh = census.borne.drop("rows").with_columns(NAME)
-    borne = pl.concat([before.filter(~among("record", changed)), fresh])
-    names = borne.filter(col("name").is_first_distinct())
-    new = fresh.filter(~among("name", before["name"]))["name"]
-    is_new = names.select(among("name", new)).to_series()
+    before, fresh = earlier.borne.with_columns(NAME), census.borne.drop("rows").with_columns(NAME)
+    names = pl.concat([before.filter(~among("record", changed)), fresh]).filter(
+        col("name").is_first_distinct()
+    )
+    is_new = names.select(among("name", fresh.filter(~among("name", before["name"]))["name"])).to_series()
     compared = pl.concat([earlier.compared, named_pairs(pairs_with_new(names, is_new), names["name"])])
-
     # What tied a record until now counts too: those that it leaves are linked again without it.
-    ties = [
-        earlier.ties,
-        census.ties,
-        _said(options.same_supplier),
-        _by_name(pl.concat([before, fresh]), compared),
-    ]
-    # More payments alone change nothing for a record that is like no other.
-    alike = pl.concat(
-        [
-            earlier.look_alikes["record_a"],
-            earlier.look_alikes["record_b"],
-            earlier.ties["record"].filter(earlier.ties["tie"] == WITHHELD),
-        ]
-    )
-    reached = _reached(
-        repeated(pl.concat(ties), "tie"), pl.concat([changed, grown.filter(grown.is_in(alike.implode()))])
-    )
+    by_name = _by_name(pl.concat([before, fresh]), compared)
+    ties = pl.concat([earlier.ties, census.ties, _said(options.same_supplier), by_name])
+    reached = _reached(repeated(ties, "tie"), pl.concat([changed, _not_alone(grown, earlier)]))
     if reached is None:
         return link_parties(parties, details, bills_of, options)
     left = ~_OWN.is_in(reached.implode())
@@ -113,6 +97,13 @@ def _by_name(borne: pl.DataFrame, compared: pl.DataFrame) -> pl.DataFrame:
     ends = pl.concat(compared.select(name=side, tie=key_of("a", "b")) for side in "ab")
     alike = borne.select("record", "name").join(ends, on="name").drop("name")
     return pl.concat([borne.select("record", tie=col("key").hash()), alike])
+
+
+def _not_alone(grown: pl.Series, earlier: SupplierLinks) -> pl.Series:
+    """More payments change nothing for a record that has a name like no other."""
+    withheld = earlier.ties.filter(tie=WITHHELD)["record"]
+    alike = pl.concat([earlier.look_alikes["record_a"], earlier.look_alikes["record_b"], withheld])
+    return grown.filter(grown.is_in(alike.implode()))
 
 
 def _reached(ties: pl.DataFrame, reached: pl.Series) -> pl.Series | None:

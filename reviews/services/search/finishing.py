@@ -6,6 +6,7 @@ from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
+import polars as pl
 from django.db.models import Count
 
 from ledger.db.bulk import refresh_statistics
@@ -22,7 +23,7 @@ from reviews.services.learning.ordering import follow_version
 from reviews.services.model_reader.consent import follow_detection
 from reviews.services.money.recount import recount
 from reviews.services.payments.pieces import Source
-from reviews.services.search import publishing, recounting, scopes, side_results
+from reviews.services.search import lots, publishing, recounting, scopes, side_results
 from reviews.services.search.baselines import METHODS, compare_with_baselines
 from reviews.services.search.further_copies import with_further_copies
 from reviews.services.search.retiring import reasons_to_retire
@@ -34,6 +35,7 @@ class Finish:
     def __init__(self, attempt: Attempt, search: Search, scope: str, sources: Sequence[Source]) -> None:
         self.attempt, self.search, self.scope, self.sources = attempt, search, scope, sources
         self.organisation, self.workspace = attempt.organisation, search.workspace
+        self._only_adds = scope == scopes.PROPOSED_RUN  # the pairs that touch its payments, and retires none
 
     @cached_property
     def _combined(self) -> Bundle:
@@ -45,76 +47,74 @@ class Finish:
         return Detection(**{field.name: self._combined[field.name] for field in fields(Detection)})
 
     @property
+    def _reach(self) -> pl.DataFrame | None:
+        return self.search.summary["reach"]
+
+    @property
     def count(self) -> int:
         """One for each lot of pairs, and the first for all else that was found."""
         return self._combined["lots"] + 1
 
     def combine(self) -> None:
         found = with_further_copies(self.organisation, self.search, self.search.finish())
-        lots = publishing.in_lots(found.pairs, self.search.buckets)
-        for at, lot in enumerate(lots, 1):
+        each = lots.in_lots(found.pairs, self.search.buckets)
+        for at, lot in enumerate(each, 1):
             self.workspace.put(f"lot-{at}", {"pairs": lot})
-        combined = {
-            "pairs": found.pairs.select("a", "b", "tier"),
-            "lots": len(lots),
-            **publishing.begin(self.attempt, self.search.summary["reach"]),
-            "moved": {}
-            if self.scope == scopes.PROPOSED_RUN
-            else side_results.moved_vendors(self.organisation, found),
-        }
-        self.workspace.put("combined", vars(found) | combined)
+        moved = {} if self._only_adds else side_results.moved_vendors(self.organisation, found)
+        own = {"pairs": found.pairs.select("a", "b", "tier"), "lots": len(each), "moved": moved}
+        self.workspace.put("combined", {**vars(found), **own, **lots.begin(self.attempt, self._reach)})
 
     def stage(self, at: int) -> None:
         attempt, moved = self.attempt, self._combined["moved"]
         if at:
             lot, whole = self.workspace.get(f"lot-{at}")["pairs"], self.scope == scopes.WHOLE
-            changes = publishing.stage_found(attempt, lot, moved, self._combined["last"], whole=whole)
+            changes = lots.stage_found(attempt, lot, moved, self._combined["last"], whole=whole)
             self.workspace.put(f"staged-{at}", changes.handed_on())
-        elif self.scope != scopes.PROPOSED_RUN:
-            outdated = side_results.stage(attempt, self._found, moved, self.search.summary["reach"])
-            added = (
-                Pair.objects.of(self.organisation)
-                .exclude(source=Pair.Source.ENGINE)
-                .values_list("pk", flat=True)
-            )
-            self.workspace.put(
-                "staged-0", {"outdated": outdated, "baselines": self._baselines(), "added": list(added)}
-            )
+        elif not self._only_adds:
+            added = Pair.objects.of(self.organisation).exclude(source=Pair.Source.ENGINE)
+            rest = {
+                "outdated": side_results.stage(attempt, self._found, moved, self._reach),
+                "baselines": self._baselines(),
+                "added": list(added.values_list("pk", flat=True)),
+            }
+            self.workspace.put("staged-0", rest)
             scopes.keep(attempt, self.search, self.scope, self.sources)
 
     def publish(self, workers: int) -> None:
-        attempt, organisation, search, found = self.attempt, self.organisation, self.search, self._found
-        changes, result = (
-            publishing.Changes(self._combined["last"]),
-            _summary(search, found) | {"scope": self.scope},
-        )
+        changes = lots.Changes(self._combined["last"])
         for at in range(1, self.count):
             changes.take_in(self.workspace.get(f"staged-{at}"))
-        if (
-            self.scope == scopes.PROPOSED_RUN
-        ):  # it adds the pairs that touch the run's payments, and retires none
-            with attempt.writing():
-                result |= publishing.publish(attempt, changes, retire={})
-                recount(organisation, changes.payments)
-                _end(attempt, result, changes.payments)
-            return
+        result = _summary(self.search, self._found) | {"scope": self.scope}
+        if self._only_adds:
+            with self.attempt.writing():
+                result |= publishing.publish(self.attempt, changes, retire={})
+                recount(self.organisation, changes.payments)
+                _end(self.attempt, result, changes.payments)
+        else:
+            self._publish_all(changes, result | {"workers": workers})
+
+    def _publish_all(self, changes: lots.Changes, result: dict[str, Any]) -> None:
+        attempt, staged, earlier = (
+            self.attempt,
+            self.workspace.get("staged-0"),
+            current_run(self.organisation),
+        )
         changes.take_unfound(self._combined["sought"])
-        retire, staged = reasons_to_retire(changes.unfound, search, found), self.workspace.get("staged-0")
-        result |= {"workers": workers, "baselines": staged["baselines"]}
-        earlier = current_run(organisation)
+        retire = reasons_to_retire(changes.unfound, self.search, self._found)
+        result["baselines"] = staged["baselines"]
         with attempt.writing():
             result |= publishing.publish(attempt, changes, retire)
             suppliers = side_results.publish(attempt, self._combined["moved"], staged["outdated"])
             if earlier and self.scope == scopes.CHANGES:
-                imported = organisation.registers.filter(imported_at__gte=earlier.started_at)
+                imported = self.organisation.registers.filter(imported_at__gte=earlier.started_at)
                 registers = list(imported.values_list("pk", flat=True))
                 recounting.after_search(attempt.actor, changes.payments, registers, suppliers)
-                result |= _running_totals(attempt, earlier.result, found, staged["added"])
+                result |= _running_totals(attempt, earlier.result, self._found, staged["added"])
             else:
                 recounting.after_search(attempt.actor, changes.payments)
             follow_search(attempt.actor)
             _end(attempt, result, changes.payments)
-        if changes.added >= publishing.BATCH_PAIRS:
+        if changes.added >= lots.BATCH_PAIRS:
             refresh_statistics(Pair, Payment, Vendor)
 
     def _baselines(self) -> dict[str, Any]:

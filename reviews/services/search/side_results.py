@@ -20,7 +20,7 @@ from reviews.services.pairs.pair_rows import finding
 from reviews.services.pairs.rules import apply_rules
 from reviews.services.payments import stored_ledger
 from reviews.services.payments.sides import sides_by_id
-from reviews.services.search.publishing import Moved, follow_moves
+from reviews.services.search.lots import Moved, follow_moves
 
 BATCH_ROWS = 2_500
 _KINDS = (SetAside, SelfCorrection, LookAlike)
@@ -95,8 +95,8 @@ def moved_vendors(organisation: Organisation, found: Detection) -> Moved:
 def publish(attempt: Attempt, moved: Moved, outdated: Outdated) -> set[str]:
     """Returns the suppliers that have gained or lost a record. Call it inside `attempt.writing`."""
     organisation, standing = attempt.organisation, current_run(attempt.organisation)
-    for at, kind in enumerate(_KINDS):
-        kind.objects.filter(pk__in=id_list(outdated[at])).delete()
+    for kind in _KINDS:
+        kind.objects.filter(pk__in=id_list(outdated[_KINDS.index(kind)])).delete()
         kind.objects.filter(run=standing).update(run=attempt.run)
     vendors = Vendor.objects.filter(organisation=organisation, key__in=list(moved))
     before = list(vendors.values_list("pk", "key", "supplier"))

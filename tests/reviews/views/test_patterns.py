@@ -9,7 +9,7 @@ from reviews.queries.patterns import question
 from reviews.services.accounts import tokens
 from reviews.services.money import exposure
 from reviews.services.pairs import decisions, patterns
-from reviews.services.search import publishing
+from reviews.services.search import lots
 from tests.reviews.habit_rows import X, first_payment, reissue, reissues
 from tests.team import THREE_PAIRS
 
@@ -81,13 +81,13 @@ def test_no_keeps_them_likely_and_unfolds_them(payer):
 
 
 def test_an_answer_given_while_a_search_is_working_still_holds(payer, monkeypatch):
-    stage = publishing.stage
+    stage = lots.stage
 
     def answer_meanwhile(attempt, changes):
         stage(attempt, changes)
         patterns.answer(payer.manager, X, True, "Our reissues")
 
-    monkeypatch.setattr(publishing, "stage", answer_meanwhile)
+    monkeypatch.setattr(lots, "stage", answer_meanwhile)
     payer.load(reissues(1, start=6))
     assert tiers(payer) == ["possible"] * 7
 

@@ -14,7 +14,7 @@ from reviews.services.pairs import decisions
 from reviews.services.payments import stored_ledger
 from reviews.services.proposals import settling
 from reviews.services.registers import importing, intake
-from reviews.services.search import publishing, recounting
+from reviews.services.search import lots, recounting
 from tests.team import THREE_PAIRS, register_text
 
 CONFIRMED = decisions.Verdict("confirmed")
@@ -133,8 +133,8 @@ def test_sqlite_finds_a_suppliers_unusual_pairs_by_their_index(db, condition, in
 
 def test_a_verdict_during_a_search_does_not_ask_for_another_search(team, monkeypatch):
     team.load(THREE_PAIRS)
-    first, real = team.pairs()[:1], publishing.sides_by_id
-    monkeypatch.setattr(publishing, "sides_by_id", lambda ids: confirm(team, first) and real(ids))
+    first, real = team.pairs()[:1], lots.sides_by_id
+    monkeypatch.setattr(lots, "sides_by_id", lambda ids: confirm(team, first) and real(ids))
     runs.request_detection(team.manager)
     team.work()
 

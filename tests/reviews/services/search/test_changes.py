@@ -14,7 +14,7 @@ from reviews.models import Pair, SearchFile, SelfCorrection
 from reviews.models.findings import current_run
 from reviews.services.jobs import runs
 from reviews.services.payments import stored_ledger
-from reviews.services.search import publishing, scopes
+from reviews.services.search import lots, scopes
 from reviews.services.suppliers import judgements
 from tests.reviews.bank_helpers import ALL_CLEARED, FINCH_RETURNED, bring
 from tests.team import THREE_PAIRS
@@ -89,7 +89,7 @@ def test_pairs_that_are_staged_in_several_lots_are_published_as_one(team, monkey
     def stored():
         return list(Pair.objects.order_by("pk").values(*JUDGED, "state", "claim", "exposure", "paid_on"))
 
-    monkeypatch.setattr(publishing, "LOT_SIZES", (1, 1))
+    monkeypatch.setattr(lots, "LOT_SIZES", (1, 1))
     team.load(f"{THREE_PAIRS}\n{FULL}\n{AGAIN}")
     assert current_run(team.organisation).result["new"] == 4
     found, (reworded, refreshed, revived, _) = stored(), Pair.objects.values_list("pk", flat=True)
@@ -104,8 +104,8 @@ def test_pairs_that_are_staged_in_several_lots_are_published_as_one(team, monkey
 def test_new_words_never_overwrite_a_pair_that_was_decided_meanwhile(team, monkeypatch):
     team.load(THREE_PAIRS)
     Pair.objects.update(why="What the reviewer read.")
-    stage = publishing.stage
-    monkeypatch.setattr(publishing, "stage", lambda *given: (team.decide(team.pairs()[0]), stage(*given)))
+    stage = lots.stage
+    monkeypatch.setattr(lots, "stage", lambda *given: (team.decide(team.pairs()[0]), stage(*given)))
     runs.request_detection(team.manager)
     team.work()
     assert [pair.state for pair in team.pairs(why="What the reviewer read.")] == ["confirmed"]

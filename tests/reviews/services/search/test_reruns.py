@@ -7,7 +7,7 @@ from reviews.services.jobs import runs
 from reviews.services.money import exposure
 from reviews.services.pairs import decisions
 from reviews.services.registers import intake
-from reviews.services.search import finishing, publishing
+from reviews.services.search import finishing, lots
 from tests.team import THREE_PAIRS
 
 JANUARY = "6001,2025-01-07,Finch Glass,V40,30918,2025-01-02,Fleet,4075.63"
@@ -137,13 +137,13 @@ def test_a_verdict_given_while_a_run_works_stands(team, monkeypatch):
 
 
 def test_new_pairs_are_invisible_until_the_run_is_done(team, monkeypatch):
-    stage, seen = publishing.stage, []
+    stage, seen = lots.stage, []
 
     def look_meanwhile(attempt, changes):
         stage(attempt, changes)
         seen.append((len(team.pairs()), Pair.with_unpublished.count()))
 
-    monkeypatch.setattr(publishing, "stage", look_meanwhile)
+    monkeypatch.setattr(lots, "stage", look_meanwhile)
     team.load(THREE_PAIRS)
     assert (seen, len(team.pairs())) == ([(0, 3)], 3)
 
