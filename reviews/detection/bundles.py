@@ -23,6 +23,7 @@ _ROWS_PER_MEMBER = 16_000
 _VALUES = "values.json"
 _ALL = ("*",)
 
+Columns = Sequence[str | pl.Expr]
 Contents = Mapping[str, Any]  # frames, or values that JSON returns unchanged
 
 
@@ -51,7 +52,7 @@ class Bundle(Protocol):
     def __getitem__(self, name: str) -> Any: ...
 
     def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
     ) -> pl.DataFrame:
         """`slots` are all those in which such rows can be."""
 
@@ -64,7 +65,7 @@ class Held:
         return self.contents[name]
 
     def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
     ) -> pl.DataFrame:
         frame = self.contents[name]
         return frame.select(columns).filter(frame.select(where).to_series())
@@ -84,7 +85,7 @@ class Filed:
         return self._values[name] if name in self._values else self._scan(name, None).collect().rechunk()
 
     def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Sequence[str] = _ALL
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
     ) -> pl.DataFrame:
         return self._scan(name, slots).filter(where).select(columns).collect()
 
@@ -102,9 +103,7 @@ class Filed:
             return pl.scan_parquet([known[member] for member in members])
 
 
-def in_bucket(
-    bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Sequence[str] = _ALL
-) -> pl.DataFrame:
+def in_bucket(bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Columns = _ALL) -> pl.DataFrame:
     return pl.concat(
         (bundle.rows(name, bucket.holds(), bucket.slots, columns) for bundle in bundles), rechunk=True
     )

@@ -12,14 +12,13 @@ _WHOLE = 100
 _SMALL = 1000
 _FIELDS = ("invoice_date", "reference")
 
-BILLED = ("party", "currency", "amount")
 ODD = (pl.col("amount") >= _SMALL) & (pl.col("amount") % _ROUND != 0)
 BillsOf = Callable[[pl.Series], pl.DataFrame]  # what `odd_bills` gives for some parties
 NOBODY = pl.DataFrame(schema=dict.fromkeys(["party", "side"], pl.UInt64))
 
 
 def odd_bills(ledger: pl.DataFrame, parties: pl.Series) -> pl.DataFrame:
-    return ledger.select(*BILLED, *_FIELDS).filter(among("party", parties), ODD)
+    return ledger.select("party", "currency", "amount", *_FIELDS).filter(among("party", parties), ODD)
 
 
 class Bills:

@@ -96,25 +96,25 @@ def _spellings(names: pl.DataFrame) -> tuple[Indices, pl.Series]:
 def _one_slip_apart(names: pl.DataFrame) -> Indices:
     """Two names within one edit are equal once a letter is taken from either or both."""
     owners, texts = _spellings(names)
-    turns = (slice(start, start + _AT_ONCE // 2) for start in range(0, len(texts), _AT_ONCE // 2))
-    packed = np.concatenate([_less_a_letter(texts[some], owners[some]) for some in turns])
-    return np.concatenate([*_within_blocks(packed)])
+    sizes = texts.str.len_chars().to_numpy()
+    found, shortened = [np.empty((0, 2), dtype=np.int64)], np.empty(0, np.int64)
+    # Only texts of one length can be equal, so few keys are held at once.
+    for size in range(sizes.max(initial=0), -1, -1):
+        some = np.flatnonzero(sizes == size)
+        whole, less = _less_a_letter(texts.gather(some), size)
+        if len(packed := np.concatenate([shortened, _packed(whole, owners[some])])):
+            found += _within_blocks(packed)
+        shortened = _packed(less, owners[some, None]).ravel()
+    return np.concatenate(found)
 
 
-def _less_a_letter(texts: pl.Series, owners: Indices) -> Indices:
-    """A key for each text, and for what is left without each of its letters."""
-    lengths = texts.str.len_chars().to_numpy().astype(np.int32)
-    letters = np.frombuffer(texts.str.join().item().encode("utf-32-le"), np.uint32)
-    ends = np.cumsum(lengths, dtype=np.int32)
-    starts = ends - lengths
-    places = np.arange(len(letters), dtype=np.int32) - np.repeat(starts, lengths)
-    # Running sums of a polynomial hash, with each letter in its place and moved one to the left.
-    zero = np.zeros(1, np.uint32)
-    in_place = np.concatenate([zero, np.cumsum(letters * _POWERS[places], dtype=np.uint32)])
-    moved = np.concatenate([zero, np.cumsum(letters * _POWERS[places - 1], dtype=np.uint32)])
-    shortened = in_place[:-1] - moved[1:] + np.repeat(moved[ends] - in_place[starts], lengths)
-    keys = np.concatenate([shortened, in_place[ends] - in_place[starts]])
-    return _packed(keys, np.concatenate([np.repeat(owners, lengths), owners]))
+def _less_a_letter(texts: pl.Series, size: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """A key for each text of that size, and a row of keys for what is left without each of its letters."""
+    letters = np.frombuffer("".join(texts.to_list()).encode("utf-32-le"), np.uint32).reshape(len(texts), size)
+    # A polynomial hash, with each letter in its place and moved one to the left.
+    in_place, moved = letters * _POWERS[:size], letters * np.roll(_POWERS, 1)[:size]
+    before, through = (terms.cumsum(axis=1, dtype=np.uint32) for terms in (in_place, moved))
+    return in_place.sum(axis=1, dtype=np.uint32), before - in_place + through[:, -1:] - through
 
 
 def _sharing_a_rare_word(names: pl.DataFrame) -> Indices:

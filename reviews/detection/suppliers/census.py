@@ -87,7 +87,10 @@ def parties_of(ledger: pl.DataFrame) -> pl.DataFrame:
 def merged_parties(lists: Iterable[pl.DataFrame]) -> pl.DataFrame:
     def merged(frames: list[pl.DataFrame]) -> pl.DataFrame:
         columns = pl.col("id", "day").max(), pl.col("rows").sum(), pl.col("vendor", "payee").first()
-        return pl.concat(frames).group_by("party").agg(*columns) if len(frames) > 1 else frames[0]
+        if len(frames) == 1:
+            return frames[0]
+        # Each name is written afresh, or it would keep all those of its list in memory.
+        return pl.concat(frames).group_by("party").agg(*columns).with_columns(pl.col("vendor", "payee") + "")
 
     held: list[pl.DataFrame] = []
     for parties in lists:

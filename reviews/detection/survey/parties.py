@@ -7,9 +7,9 @@ import polars as pl
 from polars import col
 
 from reviews.detection.bundles import Bundle, Contents, gathered
-from reviews.detection.keys import among, look_up
+from reviews.detection.keys import among, key_if_known, look_up
 from reviews.detection.results import Options
-from reviews.detection.suppliers.billing import BILLED, ODD, BillsOf
+from reviews.detection.suppliers.billing import ODD, BillsOf
 from reviews.detection.suppliers.census import merged_parties
 from reviews.detection.suppliers.links import SupplierLinks, link_parties
 from reviews.detection.suppliers.relinking import digests_of, relink
@@ -28,9 +28,16 @@ def link(
     """
 
     def bills_in_pieces(parties: pl.Series) -> pl.DataFrame:
-        theirs, columns = among("party", parties) & ODD, [*BILLED, "reference", "dated"]
-        rows = pl.concat(piece.rows("lines", theirs, columns=columns) for piece in pieces)
-        return rows.rename({"dated": "invoice_date"})
+        # As numbers, since a text would keep its whole column in memory.
+        columns = [
+            "party",
+            "amount",
+            col("currency").hash(),
+            key_if_known("reference").alias("reference"),
+            col("dated").alias("invoice_date"),
+        ]
+        theirs = among("party", parties) & ODD
+        return pl.concat(piece.rows("lines", theirs, columns=columns) for piece in pieces)
 
     parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
     given, digests = (parties, details, bills_of or bills_in_pieces, options), None

@@ -15,6 +15,7 @@ from ledger.db.locks import in_turns
 from ledger.models import Register
 from reviews.best_first import kept_together
 from reviews.detection.bundles import Bundle, Contents
+from reviews.detection.keys import unordered
 from reviews.models import Pair
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.pairs.answered import ANSWERED, AnsweredPairs, answered_sides
@@ -109,7 +110,11 @@ def in_lots(found: pl.DataFrame, buckets: int) -> list[pl.DataFrame]:
     fewest, most = LOT_SIZES
     size = min(max(-(-found.height // buckets), fewest), most)
     place = pl.struct(pl.col("a_amount").min().over("group"), "group").rank("min")
-    return found.with_columns(lot=(place - 1) // size).partition_by("lot", include_key=False)
+    # Two payments can be a pair in two ways, as invoices and as lines. One lot must choose between those.
+    lots = found.with_columns(lot=(place - 1) // size).with_columns(
+        pl.col("lot").first().over(unordered("a", "b"))
+    )
+    return lots.partition_by("lot", include_key=False)
 
 
 def stage_found(attempt: Attempt, lot: pl.DataFrame, moved: Moved, last: int, *, whole: bool) -> Changes:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import polars as pl
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -99,6 +100,16 @@ def test_pairs_that_are_staged_in_several_lots_are_published_as_one(team, monkey
     runs.request_detection(team.manager)
     team.work()
     assert stored() == found
+
+
+def test_a_lot_holds_a_whole_group_and_every_reading_of_two_payments(monkeypatch):
+    monkeypatch.setattr(lots, "LOT_SIZES", (1, 1))
+    found = pl.DataFrame(
+        [(1, 2, 900, 1), (3, 4, 500, 3), (2, 1, 100, 2), (3, 5, 200, 3), (6, 7, 500, 6)],
+        schema=["a", "b", "a_amount", "group"],
+        orient="row",
+    )
+    assert [lot["b"].to_list() for lot in lots.in_lots(found, 5)] == [[2, 1], [4, 5], [7]]
 
 
 def test_new_words_never_overwrite_a_pair_that_was_decided_meanwhile(team, monkeypatch):
