@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from ledger.db.bulk import id_list
@@ -17,6 +16,7 @@ from ledger.models import Organisation, Payment, Register, Vendor
 from ledger.references import fold
 from reviews.models import BankPayment, BankStatus, RecoveryEntry, SelfCorrection, Succession
 from reviews.models.bank import NEVER_LEFT
+from reviews.services.money.rivals import Rival, Rivals
 
 # A credit that quotes nothing is tied to a payment by its amount for this long.
 _LONGEST_WAIT = timedelta(days=365)
@@ -25,16 +25,6 @@ _BOOKED_WITHIN = timedelta(days=45)
 
 Account = tuple[str, str]  # a supplier and a currency
 Sought = Mapping[str, Set[str | int]]  # by supplier: quotable references, and amounts
-
-
-class Rival(NamedTuple):
-    """Another payment that a credit may belong to. A supplier may have thousands at one price."""
-
-    pk: int
-    document: str
-    paid_on: date | None
-    folded_reference: str
-    amount: int
 
 
 @dataclass(eq=False)
@@ -263,7 +253,7 @@ class Owners:
             if credit.is_from(row)
         }
         ids = {row.pk for row in rows}
-        others: list[Rival] | None = None
+        rivals = Rivals(self._organisation, rows, amounts)
         for credit in sorted(near, key=lambda credit: credit.payment.pk):
             if credit.ids & ids:  # a line of the invoice itself
                 continue
@@ -271,52 +261,23 @@ class Owners:
             if cancels:
                 if cancels <= ids:
                     yield credit
-            elif by_hand or credit.quotes(rows):  # the engine has weighed the amount alone for its own pairs
-                others = self._others(rows, amounts, None if by_hand else near) if others is None else others
-                if _belongs(credit, rows, amounts, others):
-                    yield credit
-
-    def _others(
-        self, rows: Collection[Payment], amounts: Collection[int], quoting: Iterable[CreditRow] | None
-    ) -> list[Rival]:
-        """The supplier's other payments on the debt's references, or of its amounts.
-
-        With `quoting`, those of its amounts may be left out unless one of these credits quotes them.
-        """
-        ours = Payment.objects.indexed(self._organisation).filter(
-            vendor__supplier__in={row.vendor.supplier for row in rows}, proposed=False
-        )
-        references = {row.folded_reference for row in rows} - {""}
-        forms = {form for credit in quoting or () for form in credit.quoted}
-        quoted = Q(*(Q(folded_reference__contains=form) for form in forms), _connector=Q.OR)
-        alike = {
-            Rival(*row)
-            for some in (
-                ours.filter(folded_reference__in=references),
-                ours.filter(quoted, amount__in=amounts),
-            )
-            for row in some.live().exclude(status=VOID).values_list(*Rival._fields)
-        }
-        own = {(row.document or row.pk, row.paid_on, row.folded_reference) for row in rows}
-        paid = (p for p in alike if p.amount > 0)
-        return [p for p in paid if (p.document or p.pk, p.paid_on, p.folded_reference) not in own]
+            # The engine has weighed the amount alone for its own pairs.
+            elif (by_hand or credit.quotes(rows)) and _belongs(credit, rows, amounts, rivals):
+                yield credit
 
 
-def _belongs(
-    credit: CreditRow, rows: Collection[Payment], amounts: Collection[int], others: list[Rival]
-) -> bool:
+def _belongs(credit: CreditRow, rows: Collection[Payment], amounts: Collection[int], rivals: Rivals) -> bool:
     """A payment of its amount has the first call on a credit, then the latest earlier one that it quotes."""
     amount, day = -credit.payment.amount, credit.payment.paid_on or date.max
-    equal = [other for other in others if other.amount == amount]
     latest = max((row.paid_on or date.min for row in rows if (row.paid_on or date.min) <= day), default=None)
     if not credit.quotes(rows):
         recent = latest is not None and (
             latest == date.min or day == date.max or day - latest <= _LONGEST_WAIT
         )
-        return recent and not equal
-    if cancelled := next((other for other in equal if credit.quotes([other])), None):
-        others.remove(cancelled)  # one credit cancels one payment
+        return recent and not any(rivals.of_amount(amount))
+    if cancelled := next((p for p in rivals.of_amount(amount, credit.quoted) if credit.quotes([p])), None):
+        rivals.cancelled.add(cancelled)  # one credit cancels one payment
         return False
     if latest is None:
         return amount in amounts
-    return not any(credit.quotes([p]) and latest < (p.paid_on or date.min) <= day for p in others)
+    return not any(credit.quotes([p]) for p in rivals.paid_between(latest, day, credit.quoted))
