@@ -60,8 +60,9 @@ def rules_pairs(ledger: pl.DataFrame) -> pl.DataFrame:
 
 def count_baselines_in(pieces: Sequence[Bundle], bucket: Bucket) -> dict[str, int]:
     """Neither method looks beyond one vendor record, so the buckets' counts add up."""
-    lines = in_bucket(pieces, "lines", bucket)
-    return count_baselines(lines.with_columns(invoice_date=pl.col("dated").cast(pl.Date)))
+    columns = ["id", "vendor", "payee", "reference", "currency", "amount", "paid_on"]
+    invoice_date = pl.col("dated").cast(pl.Date).alias("invoice_date")
+    return count_baselines(in_bucket(pieces, "lines", bucket, [*columns, invoice_date]))
 
 
 def count_baselines(ledger: pl.DataFrame) -> dict[str, int]:

@@ -6,7 +6,7 @@ Its steps are taken here in turn or, for a large ledger, as Celery tasks on ever
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from django.conf import settings
@@ -40,7 +40,8 @@ class Phase(NamedTuple):
 
 
 _PHASES = [
-    Phase("make_piece", "link", "Loading payments", 5),
+    Phase("make_piece", "match_evidence", "Loading payments", 5),
+    Phase("prepare", "", "Linking suppliers", 12),
     Phase("mark", "summarise", "Surveying references and amounts", 20),
     Phase("hand_over", "", "Gathering each supplier's payments", 35),
     Phase("compare", "combine", "Comparing payments", 40),
@@ -127,9 +128,14 @@ class Steps:
         return Finish(self.attempt, self.search, self.plan["scope"], self.sources)
 
     def count(self, phase: Phase) -> int:
-        if phase is _PHASES[-1]:
-            return self.finish.count
-        return len(self.plan["recipes"]) if phase is _PHASES[0] else self.plan["buckets"]
+        match phase.each:
+            case "make_piece":
+                return len(self.plan["recipes"])
+            case "prepare":
+                return len(self._preparations)
+            case "stage":
+                return self.finish.count
+        return self.plan["buckets"]
 
     def hand_out(self, phase: Phase) -> None:
         hand_out(self.attempt, phase.each, self.count(phase), f"after {phase.each}")
@@ -147,21 +153,40 @@ class Steps:
     def make_piece(self, at: int) -> None:
         pieces.make(self.attempt, [Source(*source) for source in self.plan["recipes"][at]])
 
-    def link(self) -> None:
+    def match_evidence(self) -> None:
+        if self.plan["scope"] != scopes.PROPOSED_RUN:
+            rematch(self.attempt)
+        relink(self.attempt)
+
+    @property
+    def _preparations(self) -> list[Callable[[], None]]:
+        """One worker links the suppliers, so the others are given what needs no links."""
+        scope = self.plan["scope"]
+        counts = [partial(self._count_baselines, at) for at in range(self.plan["buckets"])]
+        renames = [] if scope == scopes.PROPOSED_RUN else [self._follow_renames]
+        return [self._link, *renames, *(counts if scope == scopes.WHOLE else [])]
+
+    def prepare(self, at: int) -> None:
+        self._preparations[at]()
+
+    def _link(self) -> None:
         attempt, search, scope = self.attempt, self.search, self.plan["scope"]
-        if scope != scopes.PROPOSED_RUN:
-            rematch(attempt)
-        relink(attempt)
         options, bank_pairs = outside_evidence(attempt.organisation)
         search.link(options, kept=None if scope == scopes.WHOLE else last_kept(attempt.organisation))
-        focus = scopes.focus_of(attempt, scope, self.sources, search, options)
-        search.aim(options, focus, bank_pairs)
+        search.aim(options, scopes.focus_of(attempt, scope, self.sources, search, options), bank_pairs)
+
+    def _follow_renames(self) -> None:
+        attempt, search, whole = self.attempt, self.search, self.plan["scope"] == scopes.WHOLE
+        new = None if whole else scopes.new_rows(attempt.organisation, self.sources, search)["id"]
+        follow_renames(attempt, search.pieces, new)
+
+    def _count_baselines(self, at: int) -> None:
+        self.workspace.put(
+            f"baselines-{at}", count_baselines_in(self.search.pieces, Bucket(at, self.search.buckets))
+        )
 
     def mark(self, at: int) -> None:
         self.search.mark(at)
-        if at == 0 and self.plan["scope"] != scopes.PROPOSED_RUN:  # here it keeps no other worker waiting
-            focus = self.search.focus
-            follow_renames(self.attempt, self.search.pieces, None if focus is None else focus.new["id"])
 
     def summarise(self) -> None:
         self.search.summarise()
@@ -171,9 +196,6 @@ class Steps:
 
     def compare(self, at: int) -> None:
         self.search.compare(at)
-        if self.plan["scope"] == scopes.WHOLE:
-            counts = count_baselines_in(self.search.pieces, Bucket(at, self.search.buckets))
-            self.workspace.put(f"baselines-{at}", counts)
 
     def combine(self) -> None:
         self.finish.combine()

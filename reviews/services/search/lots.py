@@ -108,7 +108,7 @@ def begin(attempt: Attempt, reach: pl.DataFrame | None) -> Contents:
 def in_lots(found: pl.DataFrame, buckets: int) -> list[pl.DataFrame]:
     """A group is never parted, since its pairs share a priority. Copies of one amount stay side by side."""
     fewest, most = LOT_SIZES
-    size = min(max(-(-found.height // buckets), fewest), most)
+    size = min(max(-(-found.height // (2 * buckets)), fewest), most)
     place = pl.struct(pl.col("a_amount").min().over("group"), "group").rank("min")
     # Two payments can be a pair in two ways, as invoices and as lines. One lot must choose between those.
     lots = found.with_columns(lot=(place - 1) // size).with_columns(

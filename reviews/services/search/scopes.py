@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from django.utils import timezone
 
+from ledger.models import Organisation
 from reviews.detection import changes
 from reviews.detection.engine import all_habits
 from reviews.detection.patterns.finding import NO_CASES
@@ -20,7 +21,7 @@ from reviews.services.actors import Actor
 from reviews.services.jobs import runs
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.payments import pieces, stored_ledger
-from reviews.services.payments.kept import FOLDER, VERSION, kept_file
+from reviews.services.payments.kept import FOLDER, VERSION, kept_file, last_kept
 from reviews.services.payments.pieces import Source
 from reviews.services.payments.search_files import StoredWorkspace, forget, opened
 
@@ -46,19 +47,28 @@ def focus_of(
 ) -> Focus | None:
     if scope == WHOLE:
         return None
-    kept = kept_file(attempt.organisation)
+    organisation = attempt.organisation
     if register := attempt.run.register:
         if pieces.is_small(sources):
             habits = all_habits(search)
         else:
-            habits = opened(kept.path)["habits"] if kept else NO_CASES
+            habits = kept["habits"] if (kept := last_kept(organisation)) else NO_CASES
         return Focus(stored_ledger.snapshots([register], ["id"]), habits=habits)
-    if kept is None:
-        raise FileNotFoundError("What the last search kept is gone.")
-    is_new = pl.col("register").is_in([source.register for source in _new(sources, kept)])
+    new = new_rows(organisation, sources, search)
+    return changes.focus_since(opened(_needed(organisation).path), search.linked, options, new)
+
+
+def new_rows(organisation: Organisation, sources: Sequence[Source], search: Search) -> pl.DataFrame:
+    """The `id` of each that has come since the last search."""
+    is_new = pl.col("register").is_in([source.register for source in _new(sources, _needed(organisation))])
     with_new = [piece for piece in search.pieces if piece.rows("referenced", is_new).height]
-    new = indexed(with_new, is_new).select("id") if with_new else pl.DataFrame(schema={"id": pl.Int64})
-    return changes.focus_since(opened(kept.path), search.linked, options, new)
+    return indexed(with_new, is_new).select("id") if with_new else pl.DataFrame(schema={"id": pl.Int64})
+
+
+def _needed(organisation: Organisation) -> SearchFile:
+    if kept := kept_file(organisation):
+        return kept
+    raise FileNotFoundError("What the last search kept is gone.")
 
 
 def keep(attempt: Attempt, search: Search, scope: str, sources: Sequence[Source]) -> None:

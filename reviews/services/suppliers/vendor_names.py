@@ -29,11 +29,14 @@ def follow_renames(attempt: Attempt, pieces: Sequence[Bundle], new: pl.Series | 
     With `new`, only the records that have one of those payments as a name's latest.
     """
     stored = Vendor.objects.filter(organisation=attempt.organisation).exclude(code="")
-    parties = merged_parties(piece["parties"] for piece in pieces)
+    theirs = pl.lit(True)
     if new is not None:
-        paid = parties.filter(among("id", new))
-        parties = parties.filter(vendor_record().is_in(paid.select(vendor_record())["record"].implode()))
-        stored = stored.filter(key__in=paid.select(vendor_record().drop_nulls())["record"].to_list())
+        paid = pl.concat(
+            piece.rows("parties", among("id", new), columns=[vendor_record()]) for piece in pieces
+        )
+        theirs = vendor_record().is_in(paid["record"].implode())
+        stored = stored.filter(key__in=paid["record"].drop_nulls().to_list())
+    parties = merged_parties(piece["parties"].filter(theirs) for piece in pieces)
     vendors = as_frame(stored.values_list(*_STORED), _STORED).join(
         _names_by_record(parties), on="key", how="left"
     )
