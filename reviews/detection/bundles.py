@@ -100,7 +100,9 @@ class Filed:
                 members = [members[at] for at in wanted] or members[:1]
             known = {} if self.remembered is None else self.remembered
             known |= {member: archive.read(member) for member in members if member not in known}
-            return pl.scan_parquet([known[member] for member in members])
+            tables = [known[member] for member in members]
+        # A program may have saved a part with an earlier release, which wrote Arrow.
+        return pl.scan_ipc(tables) if tables[0].startswith(b"ARROW") else pl.scan_parquet(tables)
 
 
 def in_bucket(bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Columns = _ALL) -> pl.DataFrame:

@@ -63,11 +63,9 @@ def _findings_on(
         of_one_bill = papers.of_one_bill(units, same_supplier=True)
         pairs = pl.concat([pairs, of_one_bill]).filter(unordered("x", "y").is_first_distinct())
         if units.height:
-            billed = joined(
-                sides_of(history, units["unit"], part.marks), units.select("unit", "bill"), "unit"
-            )
+            billed = joined(sides_of(history, units["unit"]), units.select("unit", "bill"), "unit")
     if pairs.height or shared.height:
-        sides = sides_of(history, pl.concat([pairs["x"], pairs["y"], shared["unit"]]), part.marks)
+        sides = sides_of(history, pl.concat([pairs["x"], pairs["y"], shared["unit"]]))
         found.append(_outcomes(at_sides(pairs, sides), sides, history, part))
         sides = sides.filter(among("unit", shared["unit"]))
     limits = search.limits_met(history.units)

@@ -72,7 +72,7 @@ def _rechecked(proposed: pl.DataFrame, part: Part) -> tuple[pl.DataFrame, pl.Dat
     """Those that are raised, set aside, and corrected by a credit."""
     history = history_of(part.lines, part.without)
     screened, readings = _readings(screen(proposed, history.lines, part.without), history)
-    sides = sides_of(history, pl.concat([readings["x"], readings["y"]]), part.marks)
+    sides = sides_of(history, pl.concat([readings["x"], readings["y"]]))
     best = judged(at_sides(readings, sides), sides, history, part).sort(_BEST_READING)
     best = best.unique(list(_TRACE), keep="first", maintain_order=True)
     vetoed = [screened.drop_nulls("veto"), worded(best.drop_nulls("veto"), VETOES, "veto")]

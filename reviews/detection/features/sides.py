@@ -9,18 +9,15 @@ from reviews.detection.prepare.reference_kinds import REF_KIND
 
 _FROM_THE_LINE = [
     "supplier", "anonymous", "payee", "vendor", "currency", "paid_on", "reference", "cost_centre",
-    "purchase_order", "description", "lists_lines", "centre_share", "scanned",
+    "purchase_order", "description", "lists_lines", "ref_users", "ref_is_code", "charge_rows", "centre_share",
+    "amount_payments", "slip_group", "scanned",
 ]  # fmt: skip
 
 
-def sides_of(history: History, wanted: pl.Series, marks: pl.DataFrame) -> pl.DataFrame:
+def sides_of(history: History, wanted: pl.Series) -> pl.DataFrame:
     """The wanted units, in order of number. What costs more than a count is worked out only for these."""
     sides = history.units[wanted.unique().sort()]
-    own = history.lines.select("id", *_FROM_THE_LINE)[sides["line"]]
-    own = joined(own, marks.filter(among("id", own["id"])), "id").with_columns(
-        pl.col("ref_users", "charge_rows").fill_null(1), pl.col("ref_is_code").fill_null(False)
-    )
-    sides = sides.hstack(own.drop("id"))
+    sides = sides.hstack(history.lines.select(_FROM_THE_LINE)[sides["line"]])
     splits = history.sums.filter(sum_kind="split").select(unit="part", part_of="full")
     sides = joined(sides, splits, "unit")
     return _with_ids(_with_supplier_habits(sides, history.units), history.lines).with_columns(

@@ -1,13 +1,13 @@
 """The whole history of one bucket's suppliers, put together from the pieces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 from polars import col
 
 from reviews.detection.bundles import Bucket, Bundle, Contents, in_bucket
-from reviews.detection.keys import among, look_up
+from reviews.detection.keys import among, joined, look_up
 from reviews.detection.survey.levels import lists_lines
 from reviews.detection.survey.parties import with_suppliers
 from reviews.detection.survey.summary import Known
@@ -21,8 +21,6 @@ class Part(Known):
     likeness: pl.DataFrame
     incidents: pl.DataFrame
     without: list[str]
-    # By `id`, what the survey says of the few lines that have a reference or an amount in common with others.
-    marks: pl.DataFrame = field(default_factory=pl.DataFrame)
 
 
 def hand_over(pieces: Sequence[Bundle], summary: Bundle, bucket: Bucket) -> Contents:
@@ -49,15 +47,15 @@ def part_of(
     summary: Bundle,
 ) -> Part:
     lines = with_suppliers(lines, linked, codes, "anonymous")
-    shared = in_bucket([summary], "shared", bucket).drop("slot")
-    marked = (
-        in_bucket(marks, "references", bucket).drop("slot").join(shared, on="id", how="full", coalesce=True)
-    )
+    references, shared = in_bucket(marks, "references", bucket), in_bucket([summary], "shared", bucket)
+    marked = references.drop("slot").join(shared.drop("slot"), on="id", how="full", coalesce=True)
+    lines = lines.hstack(joined(lines.select("id"), marked, "id").drop("id"))
     centres, share = summary["centres"], pl.lit(1)
     if centres is not None:
         share = pl.lit(look_up(lines["cost_centre"].hash(), centres["centre"], centres["share"]))
     lines = lines.with_columns(
-        shared=among("id", shared["id"]),
+        col("ref_users", "charge_rows").fill_null(1),
+        col("ref_is_code", "shared").fill_null(False),
         centre_share=share.cast(pl.Float32),
         lists_lines=lists_lines(dict(summary["levels"])),
         scanned=col("register").is_in(summary["scanned"]),
@@ -69,7 +67,7 @@ def part_of(
         for facts, id in ((summary["payment_facts"], "id"), (summary["pair_facts"], "a"))
     )
     known = {"payment_facts": payments, "pair_facts": pairs, "new": new}
-    return Part(lines, summary["likeness"], summary["incidents"], summary["without"], marked, **known)
+    return Part(lines, summary["likeness"], summary["incidents"], summary["without"], **known)
 
 
 def _filed(pieces: Sequence[Bundle], codes: pl.DataFrame) -> pl.DataFrame:

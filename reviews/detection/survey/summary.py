@@ -70,7 +70,7 @@ def summarise(
         "levels": sorted(levels.items()),
         "scanned": told["scanned"],
         "centres": _centre_shares(pieces),
-        "shared": shared.select("id", "slip_group", "amount_payments", slot="home"),
+        "shared": shared.select("id", "slip_group", "amount_payments", shared=True, slot="home"),
         "reach": reach,  # the rows whose pairs are wanted
         "touched": touched,  # and those that may be their other sides
         "wanted": codes,

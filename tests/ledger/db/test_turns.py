@@ -13,7 +13,7 @@ def test_a_long_write_commits_as_soon_as_another_writer_waits(monkeypatch):
     if connection.vendor != "sqlite":
         pytest.skip("Only SQLite has one writer")
     log = []
-    with _turnstile() as reviewer:
+    with _turnstile(connection) as reviewer:
 
         @contextmanager
         def transaction():

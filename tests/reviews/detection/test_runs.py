@@ -1,5 +1,8 @@
 """However a ledger is ordered, cut up or approached, the answer is the same."""
 
+import io
+import zipfile
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -175,3 +178,15 @@ def test_any_ledger_gives_whole_results_that_never_expose_more_than_was_paid(row
     assert found.pairs["exposure"].sum() <= ledger.filter(pl.col("amount") > 0)["amount"].sum()
     survey, parts = split(ledger, NO_OPTIONS, 2)
     assert_same(combine(survey, map(detect_part, parts)), found)
+
+
+def test_a_part_that_an_earlier_release_saved_as_arrow_is_judged_the_same():
+    survey, (part,) = split(ledger_of(paid(0), paid(14)), NO_OPTIONS, 1)
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        for name in ("lines", "likeness", "incidents"):
+            archive.writestr(f"{name}/0", getattr(part, name).write_ipc(None, compression="lz4").getvalue())
+        archive.writestr("values.json", '{"without": []}')
+    assert listed(combine(survey, [detect_part(Part.from_bytes(saved.getvalue()))]), "likely") == [
+        (1, 2, "same_key")
+    ]
