@@ -12,7 +12,7 @@ from reviews.services.jobs import runs
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.learning.ordering import follow_version
 from reviews.services.money import reach
-from reviews.services.money.recount import miscounted, recount
+from reviews.services.money.recount import BATCH_PAYMENTS, miscounted, recount
 from reviews.services.money.suggestions import suggest_credits
 from reviews.services.proposals import settling
 
@@ -60,15 +60,17 @@ def recount_run(attempt: Attempt) -> None:
         ids, credited = sorted(settling.follow_withdrawal(attempt, withdrawn)), set[str]()
     else:
         ids, credited = _reached(organisation, attempt.run.arguments)
-    debts, with_recoveries = miscounted(organisation, ids)
-    for start in range(0, len(debts), DEBTS_PER_TURN):
-        with attempt.writing():
-            recount(organisation, chain.from_iterable(debts[start : start + DEBTS_PER_TURN]))
-            attempt.progress("Counting the money again", 10 + 85 * start // len(debts))
+    for start in range(0, len(ids), BATCH_PAYMENTS):
+        attempt.progress("Counting the money again", 10 + 85 * start // len(ids))
+        debts, with_recoveries = miscounted(organisation, ids[start : start + BATCH_PAYMENTS])
+        credited |= with_recoveries
+        for some in batched(debts, DEBTS_PER_TURN):
+            with attempt.writing():
+                recount(organisation, chain.from_iterable(some))
     for counted in batched(ids, _PLACED_PER_TURN):
         with attempt.writing():
             follow_version(organisation, counted)
-    for suppliers in batched(sorted(credited | with_recoveries), DEBTS_PER_TURN):
+    for suppliers in batched(sorted(credited), DEBTS_PER_TURN):
         with attempt.writing():
             suggest_credits(organisation, suppliers)
     with attempt.writing():
