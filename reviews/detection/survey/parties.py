@@ -6,7 +6,7 @@ from dataclasses import fields
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import Bundle, Contents, gathered
+from reviews.detection.bundles import Bundle, Columns, Contents, gathered
 from reviews.detection.keys import among, key_if_known, look_up
 from reviews.detection.results import Options
 from reviews.detection.suppliers.billing import ODD, BillsOf
@@ -29,7 +29,7 @@ def link(
 
     def bills_in_pieces(parties: pl.Series) -> pl.DataFrame:
         # As numbers, since a text would keep its whole column in memory.
-        columns = [
+        columns: Columns = [
             "party",
             "amount",
             col("currency").hash(),
