@@ -51,8 +51,8 @@ def _found_by(take: Callable[[Search], Indices], count: int) -> Indices:
         return np.empty((0, 2), dtype=np.int64)
     with ThreadPoolExecutor(2 if count <= _AT_ONCE else 1) as threads:
         found = np.concatenate(list(threads.map(take, _WITHIN_REACH)))
-    codes = np.sort(found.min(axis=1) * count + found.max(axis=1))
-    pairs = np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], count))
+    codes = np.unique(found.min(axis=1) * count + found.max(axis=1))
+    pairs = np.column_stack(np.divmod(codes, count))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     crowded = np.bincount(pairs.ravel()) > _MOST_NEIGHBOURS
     return pairs[~crowded[pairs].all(axis=1)]

@@ -106,7 +106,7 @@ def begin(attempt: Attempt, reach: pl.DataFrame | None) -> Contents:
 
 
 def in_lots(found: pl.DataFrame, buckets: int) -> list[pl.DataFrame]:
-    """A group is never parted, since its pairs share a priority. Copies of one amount stay side by side."""
+    """A group stays together where it can, since its pairs share a priority. So do copies of one amount."""
     fewest, most = LOT_SIZES
     size = min(max(-(-found.height // (2 * buckets)), fewest), most)
     place = pl.struct(pl.col("a_amount").min().over("group"), "group").rank("min")
