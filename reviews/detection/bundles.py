@@ -105,6 +105,22 @@ class Filed:
         return pl.scan_ipc(tables) if tables[0].startswith(b"ARROW") else pl.scan_parquet(tables)
 
 
+@dataclass(frozen=True)
+class Sifted:
+    """Only the rows of a bundle's tables that meet a condition."""
+
+    bundle: Bundle
+    condition: pl.Expr
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return self.bundle.rows(name, self.condition)
+
+    def rows(
+        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
+    ) -> pl.DataFrame:
+        return self.bundle.rows(name, where & self.condition, slots, columns)
+
+
 def in_bucket(bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Columns = _ALL) -> pl.DataFrame:
     return pl.concat(
         (bundle.rows(name, bucket.holds(), bucket.slots, columns) for bundle in bundles), rechunk=True

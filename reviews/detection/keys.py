@@ -120,6 +120,12 @@ def among(column: str, values: pl.Series) -> pl.Expr:
     return pl.col(column).is_in(values.implode())
 
 
+def in_only_one(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(
+        [one.join(other, on=one.columns, how="anti"), other.join(one, on=one.columns, how="anti")]
+    )
+
+
 def unordered(a: str, b: str) -> pl.Expr:
     """Equal for two rows that hold the same two ids, in either order."""
     return pl.struct(low=pl.min_horizontal(a, b), high=pl.max_horizontal(a, b))

@@ -20,7 +20,8 @@ from reviews.detection.results import Detection, Options
 from reviews.detection.suppliers.billing import BillsOf
 from reviews.detection.survey import marks, parties, parts, summary
 from reviews.detection.survey.focus import Focus
-from reviews.detection.survey.parts import Part
+from reviews.detection.survey.parts import Filings, Part
+from reviews.detection.survey.staleness import Earlier, stale_places
 from reviews.detection.survey.summary import Survey
 
 ROWS_PER_PART = 400_000
@@ -48,9 +49,11 @@ class Search:
     pieces: Sequence[Bundle]
     workspace: Workspace
     buckets: int
+    earlier: Earlier | None = None  # with it, only what has changed is marked again
 
     def link(self, options: Options, bills_of: BillsOf | None = None, kept: Bundle | None = None) -> None:
         _check(options)
+        kept = self.earlier.kept if self.earlier else kept
         self.workspace.put("linked", parties.link(self.pieces, options, bills_of, kept))
 
     def aim(
@@ -69,21 +72,22 @@ class Search:
             "scanned": sorted(options.scanned),
             "expected": sorted(options.expected),
             "focused": focus is not None,
+            "stale": self.earlier and stale_places(self.pieces, self.linked, self.earlier, focus),
         }
         self.workspace.put("told", told | (vars(focus) if focus else {}))
 
     def mark(self, at: int) -> None:
-        found = marks.mark(self.pieces, self.linked, self.focus, Bucket(at, self.buckets))
+        found = marks.mark(self.pieces, self.linked, self.focus, Bucket(at, self.buckets), self.stale)
         self.workspace.put(f"marks-{at}", found)
 
     def summarise(self) -> None:
         told = self.workspace.get("told")
-        found = summary.summarise(self.pieces, self.linked, self._each("marks"), told, self.focus)
+        found = summary.summarise(self.pieces, self.linked, self.marks, self._earlier_marks, told, self.focus)
         self.workspace.put("summary", found)
 
     def hand_over(self, at: int) -> None:
         self.workspace.put(
-            f"strays-{at}", parts.hand_over(self.pieces, self.summary, Bucket(at, self.buckets))
+            f"strays-{at}", parts.hand_over(self._filings, self.summary, Bucket(at, self.buckets))
         )
 
     def part(self, at: int) -> Part:
@@ -153,6 +157,23 @@ class Search:
         return Focus.from_bundle(told) if told["focused"] else None
 
     @property
+    def stale(self) -> pl.DataFrame | None:
+        return self.workspace.get("told")["stale"]
+
+    @property
+    def marks(self) -> list[Bundle]:
+        """Those that this search has made."""
+        return self._each("marks")
+
+    @property
+    def _earlier_marks(self) -> list[Bundle]:
+        return self.earlier.marks_outside(self.workspace.get("told")["stale"]) if self.earlier else []
+
+    @property
+    def _filings(self) -> Filings:
+        return {"lines": self.pieces, "references": [*self.marks, *self._earlier_marks]}
+
+    @property
     def habits(self) -> pl.DataFrame:
         """The cases of the payer's habits, once every bucket has been compared."""
         known, found = self.summary["habits"], gathered(self._each("findings"), "habits")
@@ -162,8 +183,8 @@ class Search:
         return [self.workspace.get(f"{name}-{at}") for at in range(self.buckets)]
 
     def _part(self, codes: pl.DataFrame, bucket: Bucket, strays: Sequence[Bundle]) -> Part:
-        lines = parts.lines_of(codes, bucket, self.pieces, strays)
-        return parts.part_of(lines, codes, bucket, self.linked, self._each("marks"), self.summary)
+        rows = parts.rows_of(self._filings, codes, bucket, strays)
+        return parts.part_of(rows, codes, bucket, self.linked, self.summary)
 
 
 def _check(options: Options) -> None:

@@ -46,7 +46,7 @@ def paid_exactly_twice(rows: pl.DataFrame) -> pl.DataFrame:
         repeated(rows.with_columns(charge=charge), "charge")
         .group_by("charge")
         .agg(
-            pl.col("account", "ref_hash").first(),
+            pl.col("party", "currency", "ref_hash", "place").first(),
             pl.col("id").min(),
             registers=pl.col("register").unique(),
             day_a=day.min(),
@@ -60,6 +60,7 @@ def paid_exactly_twice(rows: pl.DataFrame) -> pl.DataFrame:
             pl.col("same_date").fill_null(True),
             ~pl.col("one_document"),
         )
+        .drop("charge", "payments", "one_document")
     )
 
 

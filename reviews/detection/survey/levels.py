@@ -12,17 +12,22 @@ _LINE_LEVEL = ((2, 0.5), (4, 0.1), (20, 0.05))
 
 
 def invoices_of_lines(reused: pl.DataFrame) -> pl.DataFrame:
-    """By register, the `extra` rows of its invoices, and how many invoices have lines with `own_ids`."""
+    """By register and `place`, the `extra` rows of invoices, and how many have lines with `own_ids`."""
     invoice = pl.when(col("doc").is_not_null()).then(key_of("register", "record", "ref_hash", "day"))
-    rows = repeated(reused.select("register", "doc", "amount", "cost_centre", invoice=invoice), "invoice")
+    rows = repeated(
+        reused.select("register", "place", "doc", "amount", "cost_centre", invoice=invoice), "invoice"
+    )
     own_ids = (col("doc").n_unique() > 1) & (key_of(col("amount").abs(), "cost_centre").n_unique() > 1)
-    several = rows.group_by("register", "invoice").agg(extra=pl.len() - 1, own_ids=own_ids)
-    return several.group_by("register").agg(col("extra", "own_ids").sum())
+    several = rows.group_by("register", "invoice").agg(
+        col("place").first(), extra=pl.len() - 1, own_ids=own_ids
+    )
+    return several.group_by("register", "place").agg(col("extra", "own_ids").sum())
 
 
 def registers_of_lines(invoices: pl.DataFrame, referenced: pl.DataFrame) -> list[int]:
     """Both may have several rows for a register. `referenced` counts its `rows` that have a reference."""
-    sums = invoices.group_by("register").sum().join(referenced.group_by("register").sum(), on="register")
+    sums = invoices.group_by("register").agg(col("extra", "own_ids").sum())
+    sums = sums.join(referenced.group_by("register").sum(), on="register")
     return sorted(
         register
         for register, extra, count, rows in sums.iter_rows()

@@ -6,7 +6,7 @@ from dataclasses import fields
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import Bundle, Columns, Contents, gathered
+from reviews.detection.bundles import Bundle, Columns, Contents, Held, gathered
 from reviews.detection.keys import among, key_if_known, look_up
 from reviews.detection.results import Options
 from reviews.detection.suppliers.billing import ODD, BillsOf
@@ -15,8 +15,7 @@ from reviews.detection.suppliers.links import SupplierLinks, link_parties
 from reviews.detection.suppliers.relinking import digests_of, relink
 from reviews.detection.survey.pieces import RECORD_SLOT
 from reviews.detection.survey.sharing import likeness_of
-
-KEPT = ("digests", *(field.name for field in fields(SupplierLinks)))
+from reviews.detection.survey.standings import relinked_since, standings_of
 
 
 def link(
@@ -24,7 +23,8 @@ def link(
 ) -> Contents:
     """`codes` has a row for each party. `filed` is the slot of its rows, and `home` its supplier's.
 
-    `kept` has the `KEPT` tables of an earlier answer, so that only what has changed is linked again.
+    With the `links_to_keep` of an earlier answer, only what has changed is linked again, and `relinked` has
+    the parties that now stand otherwise.
     """
 
     def bills_in_pieces(parties: pl.Series) -> pl.DataFrame:
@@ -40,10 +40,9 @@ def link(
         return pl.concat(piece.rows("lines", theirs, columns=columns) for piece in pieces)
 
     parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
-    given, digests = (parties, details, bills_of or bills_in_pieces, options), None
-    if bills_of is None:  # a ledger that is held in memory is searched only once
-        digests = digests_of(parties, details, options)
-    if kept is None or digests is None:
+    given = (parties, details, bills_of or bills_in_pieces, options)
+    digests = digests_of(parties, details, options)
+    if kept is None:
         links = link_parties(*given)
     else:
         links = relink(SupplierLinks.from_bundle(kept), (kept["digests"], digests), *given)
@@ -61,19 +60,25 @@ def link(
         identity=key.hash(),
         filed=RECORD_SLOT,
     )
-    return vars(links) | {
+    linked = vars(links) | {
         "digests": digests,
         "codes": codes.drop("name").with_columns(home=col("filed").first().over("supplier")),
         "likeness": likeness_of(links, codes, options),
         "currencies": sorted({code for piece in pieces for code in piece["currencies"]}),
         "without": sorted(options.without),
     }
+    return linked if kept is None else linked | {"relinked": relinked_since(kept, Held(linked))}
+
+
+def links_to_keep(linked: Bundle) -> Contents:
+    names = ("digests", *(field.name for field in fields(SupplierLinks)))
+    return {**{name: linked[name] for name in names}, **standings_of(linked)}
 
 
 def with_suppliers(rows: pl.DataFrame, linked: Bundle, codes: pl.DataFrame, *more: str) -> pl.DataFrame:
     """A supplier has one `account` in each currency, and amounts are compared only within an account."""
     at = look_up(rows["party"], codes["party"], pl.int_range(codes.height, dtype=pl.UInt32, eager=True))
-    rows = rows.drop("slot").hstack(codes.select("record", "supplier", *more)[at])
+    rows = rows.drop("slot", strict=False).hstack(codes.select("record", "supplier", *more)[at])
     account, currencies = col("supplier"), linked["currencies"]
     if len(currencies) > 1:
         place = col("currency").replace_strict(currencies, range(len(currencies)), return_dtype=pl.UInt32)

@@ -1,6 +1,6 @@
 """The whole history of one bucket's suppliers, put together from the pieces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -23,31 +23,31 @@ class Part(Known):
     without: list[str]
 
 
-def hand_over(pieces: Sequence[Bundle], summary: Bundle, bucket: Bucket) -> Contents:
-    """The lines that are filed in this bucket, but whose record is linked to a supplier in another."""
+Filings = Mapping[str, Sequence[Bundle]]  # the bundles that hold `lines`, and those that hold `references`
+
+
+def hand_over(filings: Filings, summary: Bundle, bucket: Bucket) -> Contents:
+    """The rows that are filed in this bucket, but whose record is linked to a supplier in another."""
     strays = summary["wanted"].filter(bucket.holds("filed"), ~bucket.holds("home"))
-    lines = _filed(pieces, strays)
-    return {"lines": lines.with_columns(slot=look_up(lines["party"], strays["party"], strays["home"]))}
+    return {
+        name: rows.with_columns(slot=look_up(rows["party"], strays["party"], strays["home"]))
+        for name, rows in _filed(filings, strays).items()
+    }
 
 
-def lines_of(
-    codes: pl.DataFrame, bucket: Bucket, pieces: Sequence[Bundle], strays: Sequence[Bundle]
-) -> pl.DataFrame:
+def rows_of(filings: Filings, codes: pl.DataFrame, bucket: Bucket, strays: Sequence[Bundle]) -> Contents:
     """`codes` are those of the wanted parties whose home is in the bucket."""
-    handed_over = (each.rows("lines", bucket.holds(), bucket.slots) for each in strays)
-    return pl.concat([_filed(pieces, codes.filter(bucket.holds("filed"))), *handed_over], rechunk=True)
+    return {
+        name: pl.concat(
+            [rows, *(each.rows(name, bucket.holds(), bucket.slots) for each in strays)], rechunk=True
+        )
+        for name, rows in _filed(filings, codes.filter(bucket.holds("filed"))).items()
+    }
 
 
-def part_of(
-    lines: pl.DataFrame,
-    codes: pl.DataFrame,
-    bucket: Bucket,
-    linked: Bundle,
-    marks: Sequence[Bundle],
-    summary: Bundle,
-) -> Part:
-    lines = with_suppliers(lines, linked, codes, "anonymous")
-    references, shared = in_bucket(marks, "references", bucket), in_bucket([summary], "shared", bucket)
+def part_of(rows: Contents, codes: pl.DataFrame, bucket: Bucket, linked: Bundle, summary: Bundle) -> Part:
+    lines = with_suppliers(rows["lines"], linked, codes, "anonymous")
+    references, shared = rows["references"].drop("party", "place"), in_bucket([summary], "shared", bucket)
     marked = references.drop("slot").join(shared.drop("slot"), on="id", how="full", coalesce=True)
     lines = lines.hstack(joined(lines.select("id"), marked, "id").drop("id"))
     centres, share = summary["centres"], pl.lit(1)
@@ -70,6 +70,9 @@ def part_of(
     return Part(lines, summary["likeness"], summary["incidents"], summary["without"], **known)
 
 
-def _filed(pieces: Sequence[Bundle], codes: pl.DataFrame) -> pl.DataFrame:
+def _filed(filings: Filings, codes: pl.DataFrame) -> Contents:
     slots, theirs = codes["filed"].unique().to_numpy(), among("party", codes["party"])
-    return pl.concat(piece.rows("lines", theirs, slots) for piece in pieces)
+    return {
+        name: pl.concat(each.rows(name, theirs, slots) for each in bundles)
+        for name, bundles in filings.items()
+    }

@@ -4,12 +4,14 @@
 that different suppliers have in common. The rest are small summaries.
 """
 
+from collections.abc import Sequence
+
 import polars as pl
 from polars import col
 
 from ledger import references
 from ledger.frame import VOID, vendor_record
-from reviews.detection.bundles import Contents, slot_of
+from reviews.detection.bundles import Bundle, Contents, slot_of
 from reviews.detection.keys import PARTY, key_if_known, look_up
 from reviews.detection.prepare.listings import DOCUMENT
 from reviews.detection.suppliers.census import details_of, parties_of
@@ -24,6 +26,15 @@ _AS_THEY_ARE = [
 ]  # fmt: skip
 _INDEXED = ["id", "register", "party", "currency", "amount", "day", "ref_hash", "doc"]
 RECORD_SLOT = slot_of(vendor_record().fill_null(""))
+INDEX_SLOTS = {
+    "by_reference": slot_of(pl.coalesce("digits", "ref_hash")),
+    "by_amount": slot_of(col("amount").abs()),
+}
+
+
+def holding(pieces: Sequence[Bundle], registers: Sequence[int]) -> list[Bundle]:
+    """The pieces that have a row of these registers."""
+    return [piece for piece in pieces if piece["referenced"]["register"].is_in(registers).any()]
 
 
 def piece_of(ledger: pl.DataFrame) -> Contents:
@@ -59,9 +70,9 @@ def coded(ledger: pl.DataFrame, parties: pl.DataFrame) -> Contents:
     lines = lines.with_columns(digits=key_if_known("digits"), shape=references.shape(col("ref")))
     thin = lines.with_columns(doc=key_if_known("doc"))
     by_reference = thin.select(
-        *_INDEXED, "digits", col("cost_centre").hash(), slot=slot_of(pl.coalesce("digits", "ref_hash"))
+        *_INDEXED, "digits", col("cost_centre").hash(), slot=INDEX_SLOTS["by_reference"]
     )
-    by_amount = thin.select(*_INDEXED, "dated", "void", "ref", slot=slot_of(col("amount").abs()))
+    by_amount = thin.select(*_INDEXED, "dated", "void", "ref", slot=INDEX_SLOTS["by_amount"])
     return {
         "lines": lines,
         "by_reference": by_reference,

@@ -11,6 +11,7 @@ from reviews.detection.keys import among, joined
 from reviews.detection.survey.focus import Focus
 from reviews.detection.survey.incidents import released_twice
 from reviews.detection.survey.levels import level_notes, registers_of_lines
+from reviews.detection.survey.parties import with_suppliers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,18 +36,25 @@ class Survey(Known):
 
 
 def summarise(
-    pieces: Sequence[Bundle], linked: Bundle, marks: Sequence[Bundle], told: Bundle, focus: Focus | None
+    pieces: Sequence[Bundle],
+    linked: Bundle,
+    fresh: Sequence[Bundle],
+    earlier: Sequence[Bundle],
+    told: Bundle,
+    focus: Focus | None,
 ) -> Contents:
-    """A `Survey`'s fields, and what else it takes to make the parts."""
+    """A `Survey`'s fields, and what else it takes to make the parts, from the fresh and the earlier marks."""
+    marks, codes = [*fresh, *earlier], linked["codes"]
     found = registers_of_lines(gathered(marks, "levels"), gathered(pieces, "referenced"))
     levels = dict.fromkeys(found, True) | dict(told["lists_lines"])
     of_lines = [register for register, lists in levels.items() if lists]
-    shared, codes = _shared(marks), linked["codes"]
+    shared, twice = _shared(marks), with_suppliers(gathered(marks, "twice"), linked, codes)
+    homes = codes.select("party", "supplier", slot="home")
     survey = Survey(
         suppliers=linked["suppliers"],
         look_alikes=linked["look_alikes"],
         likeness=linked["likeness"],
-        incidents=released_twice(gathered(marks, "twice"), of_lines, _added(pieces, "days", "day")),
+        incidents=released_twice(twice, of_lines, _added(pieces, "days", "day")),
         without=linked["without"],
         notes=level_notes(len(levels) - len(told["lists_lines"])),
         payment_facts=told["payment_facts"],
@@ -61,16 +69,19 @@ def summarise(
     )
     reach = touched = None
     if focus is not None:
-        own = gathered(marks, "touched")
-        touched = pl.concat([own, _matching(own, shared), gathered(marks, "matching")])
+        own = gathered(fresh, "touched")
+        touched = pl.concat([own, _matching(own, shared), gathered(fresh, "matching")])
+        touched = joined(touched, homes, "party")
         codes = codes.filter(among("supplier", touched["supplier"]))
-        touched = touched.select("id", slot="home").unique()
+        touched = touched.select("id", "slot").unique()
         reach = pl.concat([own.select("id"), focus.new, focus.changed]).unique()
     return vars(survey) | {
         "levels": sorted(levels.items()),
         "scanned": told["scanned"],
         "centres": _centre_shares(pieces),
-        "shared": shared.select("id", "slip_group", "amount_payments", shared=True, slot="home"),
+        "shared": joined(shared, homes, "party").select(
+            "id", "slip_group", "amount_payments", "slot", shared=True
+        ),
         "reach": reach,  # the rows whose pairs are wanted
         "touched": touched,  # and those that may be their other sides
         "wanted": codes,
@@ -92,7 +103,7 @@ def _shared(marks: Sequence[Bundle]) -> pl.DataFrame:
     """The rows that may match another supplier's, with how many payments in the ledger have each's amount."""
     rows = gathered(marks, "shared").sort("slip_group", nulls_last=True).unique("id", keep="first")
     counts = pl.concat(each.rows("amounts", among("amount", rows["amount"])) for each in marks)
-    return joined(rows, counts, "amount").with_columns(col("amount_payments").fill_null(1))
+    return joined(rows, counts.drop("place"), "amount").with_columns(col("amount_payments").fill_null(1))
 
 
 def _matching(touched: pl.DataFrame, shared: pl.DataFrame) -> pl.DataFrame:

@@ -29,8 +29,9 @@ from reviews.services.model_reader.planning import batches_for
 from reviews.services.pairs.answered import ANSWERED, AnsweredPairs, answered_sides
 from reviews.services.pairs.pair_rows import Row, add_pair, pair_from
 from reviews.services.pairs.rules import apply_rules
-from reviews.services.payments import pieces, stored_ledger
+from reviews.services.payments import stored_ledger
 from reviews.services.payments.sides import sides_by_id
+from reviews.services.payments.surveying import surveyed
 
 
 def model_run(attempt: Attempt) -> None:
@@ -69,7 +70,7 @@ def model_run(attempt: Attempt) -> None:
 
 
 def _rechecked(attempt: Attempt, proposed: pl.DataFrame) -> Detection:
-    with pieces.surveyed(attempt, *outside_evidence(attempt.organisation)) as search:
+    with surveyed(attempt, *outside_evidence(attempt.organisation)) as search:
         return recheck_in(search, proposed, NO_CASES)
 
 

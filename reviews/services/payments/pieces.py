@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import polars as pl
@@ -11,15 +10,13 @@ from django.core.files.storage import default_storage
 
 from ledger.frame import LEDGER_SCHEMA
 from ledger.models import Organisation, Register
-from reviews.detection.bundles import HELD_ROWS, Bundle, Held, scratch
+from reviews.detection.bundles import HELD_ROWS, Bundle, Held
 from reviews.detection.keys import among
-from reviews.detection.results import Options
-from reviews.detection.stages import Search, part_count
+from reviews.detection.stages import part_count
 from reviews.detection.survey.pieces import PIECE_VERSION, piece_of
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.payments import stored_ledger
-from reviews.services.payments.kept import last_kept
-from reviews.services.payments.search_files import StoredWorkspace, forget, in_threads, opened
+from reviews.services.payments.search_files import StoredWorkspace, forget, opened
 
 FOLDER = "pieces"
 _MOST_SMALL = 8  # each costs every step a few reads, so a full search packs more than this into one
@@ -95,21 +92,6 @@ def bucket_count(sources: Sequence[Source]) -> int:
     rows = sum(source.rows for source in sources)
     # An even number, since a worker takes them on two threads.
     return max(part_count(rows), 2 * round(rows / settings.SHARD_ROWS / 2))
-
-
-@contextmanager
-def surveyed(attempt: Attempt, options: Options, bank_pairs: pl.DataFrame | None) -> Iterator[Search]:
-    """The ledger as it is now, ready for pairs to be rechecked in."""
-    sources = sources_of(attempt.organisation)
-    for recipe in to_make(attempt, sources, tidy=False):
-        make(attempt, recipe)
-    with scratch(sum(source.rows for source in sources)) as workspace:
-        search = Search(pieces_of(attempt, sources), workspace, bucket_count(sources))
-        search.link(options, kept=last_kept(attempt.organisation))
-        search.aim(options, bank_pairs=bank_pairs)
-        in_threads(search.mark, search.buckets)
-        search.summarise()
-        yield search
 
 
 def _open_registers(organisation: Organisation) -> list[Register]:

@@ -14,6 +14,8 @@ from django.conf import settings
 from reviews.detection.baselines import count_baselines_in
 from reviews.detection.bundles import Bucket, Bundle, Workspace, scratch
 from reviews.detection.stages import Search
+from reviews.detection.survey.focus import Focus
+from reviews.detection.survey.pieces import holding
 from reviews.models import SearchFile
 from reviews.services.bank.matching import rematch
 from reviews.services.invoices.facts import outside_evidence
@@ -22,7 +24,7 @@ from reviews.services.jobs import liveness
 from reviews.services.jobs.attempts import Attempt
 from reviews.services.jobs.handing_out import hand_out
 from reviews.services.payments import pieces
-from reviews.services.payments.kept import last_kept
+from reviews.services.payments.kept import Growth, growth_of, last_kept
 from reviews.services.payments.pieces import Source
 from reviews.services.payments.search_files import StoredWorkspace, forget, in_threads
 from reviews.services.search import scopes
@@ -52,10 +54,12 @@ _PHASES = [
 def detect_run(attempt: Attempt) -> None:
     forget(SearchFile.objects.filter(organisation=attempt.organisation, folder__startswith=_FOLDER))
     sources = pieces.sources_of(attempt.organisation)
-    rows, scope = sum(source.rows for source in sources), scopes.scope_of(attempt, sources)
+    growth = growth_of(attempt.organisation, sources)
+    rows, scope = sum(source.rows for source in sources), scopes.scope_of(attempt, sources, growth)
     plan = {
         "sources": sources,
         "scope": scope,
+        "growth": None if scope == scopes.WHOLE else growth,
         "recipes": pieces.to_make(attempt, sources, tidy=scope == scopes.WHOLE),
         "buckets": pieces.bucket_count(sources),
     }
@@ -120,8 +124,15 @@ class Steps:
         return [Source(*source) for source in self.plan["sources"]]
 
     @cached_property
+    def growth(self) -> Growth | None:
+        return Growth(*self.plan["growth"]) if self.plan["growth"] else None
+
+    @cached_property
     def search(self) -> Search:
-        return Search(pieces.pieces_of(self.attempt, self.sources), self.workspace, self.plan["buckets"])
+        earlier = self.growth.earlier if self.growth else None
+        return Search(
+            pieces.pieces_of(self.attempt, self.sources), self.workspace, self.plan["buckets"], earlier
+        )
 
     @cached_property
     def finish(self) -> Finish:
@@ -173,12 +184,15 @@ class Steps:
         attempt, search, scope = self.attempt, self.search, self.plan["scope"]
         options, bank_pairs = outside_evidence(attempt.organisation)
         search.link(options, kept=None if scope == scopes.WHOLE else last_kept(attempt.organisation))
-        search.aim(options, scopes.focus_of(attempt, scope, self.sources, search, options), bank_pairs)
+        if register := attempt.run.register:
+            focus: Focus | None = scopes.focus_on_run(register, self.sources, search)
+        else:
+            focus = scopes.focus_on_changes(self.growth, search, options) if self.growth else None
+        search.aim(options, focus, bank_pairs)
 
     def _follow_renames(self) -> None:
-        attempt, search, whole = self.attempt, self.search, self.plan["scope"] == scopes.WHOLE
-        new = None if whole else scopes.new_rows(attempt.organisation, self.sources, search)["id"]
-        follow_renames(attempt, search.pieces, new)
+        every = self.search.pieces
+        follow_renames(self.attempt, every, holding(every, self.growth.new) if self.growth else None)
 
     def _count_baselines(self, at: int) -> None:
         self.workspace.put(

@@ -22,6 +22,7 @@ from reviews.services.jobs.attempts import Attempt
 from reviews.services.learning.ordering import follow_version
 from reviews.services.model_reader.consent import follow_detection
 from reviews.services.money.recount import recount
+from reviews.services.payments.kept import keep
 from reviews.services.payments.pieces import Source
 from reviews.services.search import lots, publishing, recounting, scopes, side_results
 from reviews.services.search.baselines import METHODS, compare_with_baselines
@@ -78,7 +79,7 @@ class Finish:
                 "added": list(added.values_list("pk", flat=True)),
             }
             self.workspace.put("staged-0", rest)
-            scopes.keep(attempt, self.search, self.scope, self.sources)
+            keep(attempt, self.search, self.sources, **scopes.whole_search_due(self.organisation, self.scope))
 
     def publish(self, workers: int) -> None:
         changes = lots.Changes(self._combined["last"])

@@ -9,8 +9,7 @@ from ledger.db.frames import as_frame
 from ledger.frame import vendor_record
 from ledger.models import Vendor
 from ledger.names.payees import is_withheld, repeats_code
-from reviews.detection.bundles import Bundle
-from reviews.detection.keys import among
+from reviews.detection.bundles import Bundle, gathered
 from reviews.detection.suppliers.census import merged_parties
 from reviews.services.jobs.attempts import Attempt
 
@@ -23,17 +22,17 @@ _STORED = pl.Schema(
 )
 
 
-def follow_renames(attempt: Attempt, pieces: Sequence[Bundle], new: pl.Series | None = None) -> None:
+def follow_renames(attempt: Attempt, pieces: Sequence[Bundle], new: Sequence[Bundle] | None = None) -> None:
     """A record takes the last real name that it was paid under, unless a vendor master file names it.
 
-    With `new`, only the records that have one of those payments as a name's latest.
+    With `new`, only the records that are paid in those pieces.
     """
     stored = Vendor.objects.filter(organisation=attempt.organisation).exclude(code="")
     theirs = pl.lit(True)
     if new is not None:
-        paid = pl.concat(
-            piece.rows("parties", among("id", new), columns=[vendor_record()]) for piece in pieces
-        )
+        if not new:
+            return
+        paid = gathered(new, "parties").select(vendor_record())
         theirs = vendor_record().is_in(paid["record"].implode())
         stored = stored.filter(key__in=paid["record"].drop_nulls().to_list())
     parties = merged_parties(piece["parties"].filter(theirs) for piece in pieces)

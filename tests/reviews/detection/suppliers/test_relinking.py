@@ -9,7 +9,7 @@ from evals.benchmark.synthetic import synthetic_ledger
 from reviews.detection.bundles import Held
 from reviews.detection.results import Options
 from reviews.detection.suppliers import relinking
-from reviews.detection.survey.parties import link
+from reviews.detection.survey.parties import link, links_to_keep
 from reviews.detection.survey.pieces import piece_of
 from tests.reviews.detection.suppliers.ledgers import ledger
 
@@ -18,7 +18,9 @@ OTHERS = ["Avocet Signs", "Curlew Catering", "Dunlin Freight"]
 
 def linked(payments, options=None, kept=None):
     payments = payments.with_columns(register=0, proposed=False)
-    return link([Held(piece_of(payments))], options or Options(), kept=kept and Held(kept))
+    return link(
+        [Held(piece_of(payments))], options or Options(), kept=kept and Held(links_to_keep(Held(kept)))
+    )
 
 
 def answer(links):
