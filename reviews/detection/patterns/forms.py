@@ -5,8 +5,9 @@ they never change.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import polars as pl
 from polars import col
@@ -27,8 +28,37 @@ _ONE_SUPPLIER = col("supplier_a") == col("supplier_b")
 _ONE_DAY = col("day_a").eq_missing(col("day_b"))
 
 
+def overlap(name: str) -> pl.Expr:
+    """One side's text begins or ends the other's."""
+    a, b = col(f"{name}_a"), col(f"{name}_b")
+    return b.str.starts_with(a) | b.str.ends_with(a) | a.str.starts_with(b) | a.str.ends_with(b)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """What several forms share. Only the few pairs that `could` have one get the `prepared` columns."""
+
+    could: pl.Expr
+    prepared: Mapping[str, pl.Expr]
+
+
+_ONE_REFERENCE = col("ref_a") == col("ref_b")
+_ON_REFERENCES = Family(
+    ~_ONE_REFERENCE & overlap("ref"), {f"bare_reference_{side}": col(f"ref_{side}") for side in "ab"}
+)
+_ON_VOUCHERS = Family(
+    overlap("doc") | pl.any_horizontal(col("doc_a", "doc_b").str.contains("[^A-Z0-9]")),
+    {f"bare_doc_{side}": folded(col(f"doc_{side}")) for side in "ab"},
+)
+_ON_COST_CENTRES = Family(
+    _ONE_REFERENCE & (col("cost_centre_a") != col("cost_centre_b")),
+    {f"centre_{side}": folded(col(f"cost_centre_{side}")).str.replace("^0+(.)", "${1}") for side in "ab"},
+)
+
+
 @dataclass(frozen=True)
 class Form:
+    family: Family
     detail: pl.Expr  # null where two payments do not have this form
     valid_detail: str
     title: str
@@ -65,7 +95,7 @@ def _two_cost_centres() -> pl.Expr:
     )
 
 
-def _marks_on(field: str, kind: str, noun: str, condition: pl.Expr) -> dict[str, Form]:
+def _marks_on(family: Family, field: str, kind: str, noun: str, condition: pl.Expr) -> dict[str, Form]:
     ways = {
         "suffix": (_suffix, _MARK, f"“{{}}” added after the {noun}"),
         "prefix": (_prefix, _MARK, f"“{{}}” added before the {noun}"),
@@ -73,6 +103,7 @@ def _marks_on(field: str, kind: str, noun: str, condition: pl.Expr) -> dict[str,
     }
     return {
         f"{kind}_{way}": Form(
+            family,
             pl.when(condition).then(_mark(find, field)),
             valid_detail,
             title[0].upper() + title[1:],
@@ -84,16 +115,18 @@ def _marks_on(field: str, kind: str, noun: str, condition: pl.Expr) -> dict[str,
 
 # Two payments may have several forms. The first that is a habit counts.
 FORMS = {
-    **_marks_on("reference", "reference", "reference", _ONE_SUPPLIER),
+    **_marks_on(_ON_REFERENCES, "reference", "reference", "reference", _ONE_SUPPLIER),
     # A voucher is the payer's own, so its mark holds where a payment is reissued to another supplier.
-    **_marks_on("doc", "voucher", "voucher number", pl.lit(True)),
+    **_marks_on(_ON_VOUCHERS, "doc", "voucher", "voucher number", pl.lit(True)),
     "voucher_paid_twice": Form(
+        _ON_VOUCHERS,
         pl.when(_ONE_SUPPLIER, col("doc_a") == col("doc_b"), ~_ONE_DAY).then(pl.lit("")),
         "",
         "One voucher paid twice",
         "Does one voucher paid on two days mean that the first payment was cancelled and reissued?",
     ),
     SPLIT: Form(
+        _ON_COST_CENTRES,
         _two_cost_centres(),
         r"[^\W_]+\+[^\W_]+",
         "Invoices paid by both {} and {}",
@@ -102,41 +135,21 @@ FORMS = {
 }
 
 
-def _ids(family: str) -> list[pl.Expr]:
-    return [
-        pl.concat_str(pl.lit(f"{kind}:" if form.valid_detail else kind), form.detail).alias(kind)
-        for kind, form in FORMS.items()
-        if kind.startswith(family)
-    ]
+def _id(kind: str) -> pl.Expr:
+    form = FORMS[kind]
+    return pl.concat_str(pl.lit(f"{kind}:" if form.valid_detail else kind), form.detail).alias(kind)
 
 
 def forms_of(pairs: pl.DataFrame) -> pl.Series:
-    """For each pair, the ids of every form that it has. Only the few that could have a form are looked at."""
+    """For each pair, the ids of every form that it has."""
     pairs = pairs.select(f"{name}_{side}" for name in FIELDS for side in "ab")
-    equal, one_reference = col("amount_a") == col("amount_b"), col("ref_a") == col("ref_b")
-    docs = {f"bare_doc_{side}": folded(col(f"doc_{side}")) for side in "ab"}
-    tidy_docs = ~pl.any_horizontal(col("doc_a", "doc_b").str.contains("[^A-Z0-9]"))
-    centres = {
-        f"centre_{side}": folded(col(f"cost_centre_{side}")).str.replace("^0+(.)", "${1}") for side in "ab"
-    }
-    references = {f"bare_reference_{side}": col(f"ref_{side}") for side in "ab"}
     found = pairs.select(at=pl.int_range(pl.len()))
-    for kind, could, prepared in (
-        ("reference", ~one_reference & overlap("ref"), references),
-        ("voucher", overlap("doc") | ~tidy_docs, docs),
-        (SPLIT, one_reference & (col("cost_centre_a") != col("cost_centre_b")), centres),
-    ):
-        some = rows_where(pairs, equal & could, pl.all())
+    for family, kinds in groupby(FORMS, key=lambda kind: FORMS[kind].family):
+        some = rows_where(pairs, (col("amount_a") == col("amount_b")) & family.could, pl.all())
         if some.height:
-            found = spread(found, some["at"], some.with_columns(**prepared).select(_ids(kind)))
+            found = spread(found, some["at"], some.with_columns(**family.prepared).select(map(_id, kinds)))
     ids = [pl.lit(None, pl.String), *found.drop("at").columns]
     return found.with_columns(forms=pl.concat_list(ids).list.drop_nulls())["forms"]
-
-
-def overlap(name: str) -> pl.Expr:
-    """One side's text begins or ends the other's."""
-    a, b = col(f"{name}_a"), col(f"{name}_b")
-    return b.str.starts_with(a) | b.str.ends_with(a) | a.str.starts_with(b) | a.str.ends_with(b)
 
 
 def checked_id(text: str) -> str:
