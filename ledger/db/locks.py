@@ -1,21 +1,23 @@
-"""Makes SQLite's writers take turns."""
+"""Makes writers take turns."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from time import monotonic
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from django.core.files import locks
 from django.db import connection
 from django.db.backends.signals import connection_created
 
+Item = TypeVar("Item")
 Transaction = Callable[[], AbstractContextManager[object]]
 
 # A long write that had to queue keeps its turn for a while, or a steady stream of verdicts would starve it.
 SHARE_OF_ITS_WAIT = 0.25
 _LONGEST_TURN = 0.25  # seconds
+_SHORT_BATCH = 0.06  # seconds, which is about what a verdict takes
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
 
@@ -55,6 +57,19 @@ def in_turns(steps: Iterable[Callable[[], object]], within: Transaction) -> None
             left.popleft()()
             while left and not (may_commit and monotonic() >= until and _somebody_waits()):
                 left.popleft()()
+
+
+def in_short_batches(items: Sequence[Item], fewest: int) -> Iterator[Sequence[Item]]:
+    """For work that costs less in bulk, a transaction to a batch. Batches grow while each stays short.
+
+    A wait for the lock counts, so they shrink again when others are writing.
+    """
+    size, start = fewest, 0
+    while start < len(items):
+        began = monotonic()
+        yield items[start : start + size]
+        start += size
+        size = 2 * size if monotonic() - began < _SHORT_BATCH else max(fewest, size // 2)
 
 
 def _somebody_waits() -> bool:

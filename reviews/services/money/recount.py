@@ -1,8 +1,8 @@
 """Works out the figures of the debts that a change touches, and keeps them on their pairs and recoveries."""
 
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from ledger.db.bulk import batched, update_instances
 from ledger.models import Organisation
@@ -18,6 +18,7 @@ from reviews.services.money.notices import notices_on
 from reviews.services.money.suggestions import suggest_credits
 
 State = Pair.State
+Result = TypeVar("Result")
 BATCH_PAYMENTS = 1_000  # whose debts are held in memory together
 KEPT = (
     *("exposure", "prevented", "credited", "claim", "claims", "notices", "excess", "unpaid", "proposed_run"),
@@ -58,13 +59,19 @@ def miscounted(organisation: Organisation, payment_ids: Iterable[int]) -> tuple[
 
 def _stands(organisation: Organisation, debt: StoredDebt) -> bool:
     kept = list(map(_kept, debt.pairs))
-    for pair in debt.pairs:
+    holds = _work_out([debt], lambda: recoveries_hold(organisation, debt))
+    return holds and list(map(_kept, debt.pairs)) == kept
+
+
+def _work_out(debts: list[StoredDebt], follow_recoveries: Callable[[], Result]) -> Result:
+    """Recoveries follow from the pairs' shares, and notices from both."""
+    pairs = [(pair, debt) for debt in debts for pair in debt.pairs]
+    for pair, debt in pairs:
         _take_share(pair, debt)
-    if not recoveries_hold(organisation, debt):
-        return False
-    for pair in debt.pairs:
+    result = follow_recoveries()
+    for pair, debt in pairs:
         pair.notices = notices_on(pair, debt)
-    return list(map(_kept, debt.pairs)) == kept
+    return result
 
 
 def _in_batches(organisation: Organisation, payment_ids: Iterable[int]) -> Iterator[list[StoredDebt]]:
@@ -94,15 +101,10 @@ def _count(
     *,
     quietly: bool = False,
 ) -> None:
-    pairs = [(pair, debt) for debt in debts for pair in debt.pairs]
-    kept = {pair: _kept(pair) for pair, _ in pairs if pair.pk not in in_hand}
+    kept = {pair: _kept(pair) for debt in debts for pair in debt.pairs if pair.pk not in in_hand}
     watched = [pair for pair in kept if pair.state == State.CONFIRMED]
     figures = [figures_of(pair) for pair in watched]
-    for pair, debt in pairs:
-        _take_share(pair, debt)
-    entries = follow_claims(organisation, debts)
-    for pair, debt in pairs:
-        pair.notices = notices_on(pair, debt)
+    entries = _work_out(debts, lambda: follow_claims(organisation, debts))
     update_instances([pair for pair, before in kept.items() if _kept(pair) != before], KEPT)
     entries += [
         audit.Entry(_what_moved(pair, before), pair, before, figures_of(pair))

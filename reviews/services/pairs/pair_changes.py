@@ -5,7 +5,7 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 
-from ledger.db.bulk import create_instances
+from ledger.db.bulk import create_instances, update_instances
 from ledger.errors import ConflictError
 from ledger.money import decimal_string
 from reviews.models import Decision, Pair, Run
@@ -118,9 +118,14 @@ def _was_kept_by_its_verdict(move: Move) -> bool:
 
 
 def shift(pair: Pair, state: str, action: str, why: str = "", **data: Any) -> audit.Entry:
-    """Move an undecided pair for a run or a rule. The caller records the entries, and recounts."""
+    """Move an undecided pair for a run or a rule. The caller calls `save_shifts`, and recounts."""
     before = audited_state(pair)
     pair.state, pair.state_note, pair.decision = state, why, None
     pair.version += 1
-    pair.save(update_fields=["state", "state_note", "decision", "version", "rule"])
     return audit.Entry(action, pair, before, audited_state(pair), {"why": why, **data})
+
+
+def save_shifts(actor: Actor, entries: list[audit.Entry]) -> None:
+    pairs = [entry.subject for entry in entries if entry.subject]
+    update_instances(pairs, ["state", "state_note", "decision", "version", "rule"])
+    audit.append(actor.organisation, actor.name, entries)

@@ -16,7 +16,7 @@ from reviews.models.pairs import PairQuerySet
 from reviews.services import audit
 from reviews.services.actors import Actor
 from reviews.services.money.recount import recount
-from reviews.services.pairs.pair_changes import shift
+from reviews.services.pairs.pair_changes import save_shifts, shift
 
 State = Pair.State
 
@@ -120,7 +120,7 @@ def apply_rules(actor: Actor) -> None:
         elif not hider and state == State.HIDDEN:
             entries.append(shift(pairs.get(pk=pk), State.OPEN, "pair.unhidden", rule=rule_id))
     if entries:
-        audit.append(actor.organisation, actor.name, entries)
+        save_shifts(actor, entries)
         moved = [entry.subject.pk for entry in entries if entry.subject]
         recount(actor.organisation, pairs.filter(pk__in=moved).values_list("a", flat=True))
 

@@ -2,12 +2,11 @@
 
 from ledger.db.bulk import update_instances
 from reviews.models import Pair, Run
-from reviews.services import audit
 from reviews.services.bank import news
 from reviews.services.invoices import news as invoice_news
 from reviews.services.jobs import runs
 from reviews.services.jobs.attempts import Attempt
-from reviews.services.pairs.pair_changes import shift
+from reviews.services.pairs.pair_changes import save_shifts, shift
 from reviews.services.pairs.patterns import follow_answers
 from reviews.services.pairs.rules import apply_rules
 from reviews.services.search.lots import REFRESHED, Changes, sides_of, untouched_among
@@ -26,7 +25,7 @@ def publish(attempt: Attempt, changes: Changes, retire: dict[int, str]) -> dict[
         runs.queue(attempt.actor, Run.Kind.DETECT)
     entries = [shift(pair, State.OPEN, "pair.revived") for pair in revived]
     entries += [shift(pair, State.RETIRED, "pair.retired", retire[pair.pk]) for pair in retired]
-    audit.append(attempt.organisation, attempt.actor.name, entries)
+    save_shifts(attempt.actor, entries)
     new = Pair.with_unpublished.filter(organisation=attempt.organisation, published=False).update(
         published=True
     )

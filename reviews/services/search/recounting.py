@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from ledger.db.bulk import batched
+from ledger.db.locks import in_short_batches
 from ledger.models import Organisation
 from reviews.models import Pair, Run
 from reviews.services.actors import Actor
@@ -17,7 +18,7 @@ from reviews.services.money.suggestions import suggest_credits
 from reviews.services.proposals import settling
 
 PAIRS_AT_ONCE = 10_000  # an organisation with more is counted in a run
-DEBTS_PER_TURN = 5
+DEBTS_PER_TURN = 5  # at least
 _PLACED_PER_TURN = 2_000
 _MOST_NAMED = 100_000
 
@@ -64,13 +65,13 @@ def recount_run(attempt: Attempt) -> None:
         attempt.progress("Counting the money again", 10 + 85 * start // len(ids))
         debts, with_recoveries = miscounted(organisation, ids[start : start + BATCH_PAYMENTS])
         credited |= with_recoveries
-        for some in batched(debts, DEBTS_PER_TURN):
+        for some in in_short_batches(debts, DEBTS_PER_TURN):
             with attempt.writing():
                 recount(organisation, chain.from_iterable(some))
     for counted in batched(ids, _PLACED_PER_TURN):
         with attempt.writing():
             follow_version(organisation, counted)
-    for suppliers in batched(sorted(credited), DEBTS_PER_TURN):
+    for suppliers in in_short_batches(sorted(credited), DEBTS_PER_TURN):
         with attempt.writing():
             suggest_credits(organisation, suppliers)
     with attempt.writing():
