@@ -20,6 +20,7 @@ import polars as pl
 SLOTS = 2**16
 HELD_ROWS = 1_600_000  # a larger ledger, and what is learned of it, waits in files
 _ROWS_PER_MEMBER = 16_000
+_MOST_READ_AT_ONCE = 16  # bundles
 _VALUES = "values.json"
 _ALL = ("*",)
 
@@ -51,10 +52,8 @@ class Bucket:
 class Bundle(Protocol):
     def __getitem__(self, name: str) -> Any: ...
 
-    def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
-    ) -> pl.DataFrame:
-        """`slots` are all those in which such rows can be."""
+    def scan(self, name: str, slots: np.ndarray | None = None) -> pl.LazyFrame:
+        """A table, or at least its rows in these slots."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,8 @@ class Held:
     def __getitem__(self, name: str) -> Any:
         return self.contents[name]
 
-    def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
-    ) -> pl.DataFrame:
-        frame = self.contents[name]
-        return frame.select(columns).filter(frame.select(where).to_series())
+    def scan(self, name: str, slots: np.ndarray | None = None) -> pl.LazyFrame:
+        return self.contents[name].lazy()
 
 
 @dataclass(frozen=True)
@@ -82,14 +78,9 @@ class Filed:
             return json.loads(archive.read(_VALUES))
 
     def __getitem__(self, name: str) -> Any:
-        return self._values[name] if name in self._values else self._scan(name, None).collect().rechunk()
+        return self._values[name] if name in self._values else self.scan(name).collect().rechunk()
 
-    def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
-    ) -> pl.DataFrame:
-        return self._scan(name, slots).filter(where).select(columns).collect()
-
-    def _scan(self, name: str, slots: np.ndarray | None) -> pl.LazyFrame:
+    def scan(self, name: str, slots: np.ndarray | None = None) -> pl.LazyFrame:
         """Of Parquet, only the wanted columns of the wanted rows are ever unpacked."""
         with self.opened() as file, zipfile.ZipFile(file) as archive:
             members = [member for member in archive.namelist() if member.partition("/")[0] == name]
@@ -113,18 +104,34 @@ class Sifted:
     condition: pl.Expr
 
     def __getitem__(self, name: str) -> pl.DataFrame:
-        return self.bundle.rows(name, self.condition)
+        return self.scan(name).collect()
 
-    def rows(
-        self, name: str, where: pl.Expr, slots: np.ndarray | None = None, columns: Columns = _ALL
-    ) -> pl.DataFrame:
-        return self.bundle.rows(name, where & self.condition, slots, columns)
+    def scan(self, name: str, slots: np.ndarray | None = None) -> pl.LazyFrame:
+        return self.bundle.scan(name, slots).filter(self.condition)
+
+
+def rows_in(
+    bundles: Sequence[Bundle],
+    name: str,
+    where: pl.Expr,
+    slots: np.ndarray | None = None,
+    columns: Columns = _ALL,
+) -> pl.DataFrame:
+    """`slots` are all those in which such rows can be.
+
+    One query for several bundles is quicker, but holds what it reads of each. So the fewer slots, the more.
+    """
+    span = SLOTS if slots is None else int(np.ptp(slots)) + 1 if len(slots) else 1
+    step = min(SLOTS // span, _MOST_READ_AT_ONCE)
+    scans = (
+        pl.concat(each.scan(name, slots) for each in bundles[at : at + step])
+        for at in range(0, len(bundles), step)
+    )
+    return pl.concat(scan.filter(where).select(columns).collect() for scan in scans)
 
 
 def in_bucket(bundles: Sequence[Bundle], name: str, bucket: Bucket, columns: Columns = _ALL) -> pl.DataFrame:
-    return pl.concat(
-        (bundle.rows(name, bucket.holds(), bucket.slots, columns) for bundle in bundles), rechunk=True
-    )
+    return rows_in(bundles, name, bucket.holds(), bucket.slots, columns).rechunk()
 
 
 def gathered(bundles: Sequence[Bundle], name: str) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ledger.errors import InputError
-from reviews.detection.bundles import Bucket, Bundle, Workspace, gathered
+from reviews.detection.bundles import Bucket, Bundle, Workspace, gathered, rows_in
 from reviews.detection.candidates.papers import repeated_bills
 from reviews.detection.catalogue import EVIDENCE, REASONS, VETOES
 from reviews.detection.comparing import Findings, combine, detect_part
@@ -123,7 +123,7 @@ class Search:
         """These pairs of ids a and b, some at a time, each with the whole history of their suppliers."""
         codes = self.linked["codes"]
         named = among("id", pl.concat([pairs["a"], pairs["b"]]))
-        rows = pl.concat(piece.rows("by_reference", named).select("id", "party") for piece in self.pieces)
+        rows = rows_in(self.pieces, "by_reference", named, columns=["id", "party"])
         rows = rows.join(codes.select("party", "supplier"), on="party")
         sizes = (
             codes.filter(among("supplier", rows["supplier"])).group_by("supplier").agg(pl.col("rows").sum())

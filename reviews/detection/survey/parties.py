@@ -6,7 +6,7 @@ from dataclasses import fields
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import Bundle, Columns, Contents, Held, gathered
+from reviews.detection.bundles import Bundle, Columns, Contents, Held, gathered, rows_in
 from reviews.detection.keys import among, key_if_known, look_up
 from reviews.detection.results import Options
 from reviews.detection.suppliers.billing import ODD, BillsOf
@@ -37,7 +37,7 @@ def link(
             col("dated").alias("invoice_date"),
         ]
         theirs = among("party", parties) & ODD
-        return pl.concat(piece.rows("lines", theirs, columns=columns) for piece in pieces)
+        return rows_in(pieces, "lines", theirs, columns=columns)
 
     parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
     given = (parties, details, bills_of or bills_in_pieces, options)
@@ -90,4 +90,4 @@ def with_suppliers(rows: pl.DataFrame, linked: Bundle, codes: pl.DataFrame, *mor
 
 def indexed(pieces: Sequence[Bundle], where: pl.Expr) -> pl.DataFrame:
     """The few columns that the index has of some rows."""
-    return pl.concat(piece.rows("by_reference", where) for piece in pieces)
+    return rows_in(pieces, "by_reference", where)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import Bucket, Bundle, Contents, in_bucket
+from reviews.detection.bundles import Bucket, Bundle, Contents, in_bucket, rows_in
 from reviews.detection.keys import among, joined, look_up
 from reviews.detection.survey.levels import lists_lines
 from reviews.detection.survey.parties import with_suppliers
@@ -37,12 +37,9 @@ def hand_over(filings: Filings, summary: Bundle, bucket: Bucket) -> Contents:
 
 def rows_of(filings: Filings, codes: pl.DataFrame, bucket: Bucket, strays: Sequence[Bundle]) -> Contents:
     """`codes` are those of the wanted parties whose home is in the bucket."""
-    return {
-        name: pl.concat(
-            [rows, *(each.rows(name, bucket.holds(), bucket.slots) for each in strays)], rechunk=True
-        )
-        for name, rows in _filed(filings, codes.filter(bucket.holds("filed"))).items()
-    }
+    found = _filed(filings, codes.filter(bucket.holds("filed")))
+    handed_over = {name: [in_bucket(strays, name, bucket)] if strays else [] for name in found}
+    return {name: pl.concat([rows, *handed_over[name]], rechunk=True) for name, rows in found.items()}
 
 
 def part_of(rows: Contents, codes: pl.DataFrame, bucket: Bucket, linked: Bundle, summary: Bundle) -> Part:
@@ -72,7 +69,4 @@ def part_of(rows: Contents, codes: pl.DataFrame, bucket: Bucket, linked: Bundle,
 
 def _filed(filings: Filings, codes: pl.DataFrame) -> Contents:
     slots, theirs = codes["filed"].unique().to_numpy(), among("party", codes["party"])
-    return {
-        name: pl.concat(each.rows(name, theirs, slots) for each in bundles)
-        for name, bundles in filings.items()
-    }
+    return {name: rows_in(bundles, name, theirs, slots) for name, bundles in filings.items()}

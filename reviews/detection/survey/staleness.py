@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import SLOTS, Bucket, Bundle, Sifted, in_bucket
+from reviews.detection.bundles import SLOTS, Bucket, Bundle, Sifted, in_bucket, rows_in
 from reviews.detection.keys import among
 from reviews.detection.survey.focus import Focus
 from reviews.detection.survey.pieces import INDEX_SLOTS, holding
@@ -50,7 +50,7 @@ def places_of(pieces: Sequence[Bundle], registers: Sequence[int]) -> pl.DataFram
 def _places(pieces: Sequence[Bundle], where: pl.Expr, slots: np.ndarray | None = None) -> pl.DataFrame:
     found = [pl.DataFrame(schema={"place": pl.UInt32})]
     for piece in pieces:
-        rows = piece.rows("lines", where, slots, ["digits", "ref_hash", "amount"])
+        rows = rows_in([piece], "lines", where, slots, ["digits", "ref_hash", "amount"])
         found += [rows.select(place_of(index).unique()) for index in INDEX_SLOTS]
     return pl.concat(found).unique()
 
@@ -70,5 +70,5 @@ def to_mark(pieces: Sequence[Bundle], index: str, bucket: Bucket, stale: pl.Data
     else:
         slots = np.intersect1d(bucket.slots, stale["place"].cast(pl.Int64) - _FIRST_PLACE[index])
         wanted = among("slot", pl.Series(slots, dtype=pl.UInt16))
-        rows = pl.concat((piece.rows(index, wanted, slots) for piece in pieces), rechunk=True)
+        rows = rows_in(pieces, index, wanted, slots).rechunk()
     return rows.with_columns(_place(index, col("slot")))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 from polars import col
 
-from reviews.detection.bundles import Bundle, Contents, Serialisable, gathered
+from reviews.detection.bundles import Bundle, Contents, Serialisable, gathered, rows_in
 from reviews.detection.keys import among, joined
 from reviews.detection.survey.focus import Focus
 from reviews.detection.survey.incidents import released_twice
@@ -102,7 +102,7 @@ def _centre_shares(pieces: Sequence[Bundle]) -> pl.DataFrame | None:
 def _shared(marks: Sequence[Bundle]) -> pl.DataFrame:
     """The rows that may match another supplier's, with how many payments in the ledger have each's amount."""
     rows = gathered(marks, "shared").sort("slip_group", nulls_last=True).unique("id", keep="first")
-    counts = pl.concat(each.rows("amounts", among("amount", rows["amount"])) for each in marks)
+    counts = rows_in(marks, "amounts", among("amount", rows["amount"].unique()))
     return joined(rows, counts.drop("place"), "amount").with_columns(col("amount_payments").fill_null(1))
 
 

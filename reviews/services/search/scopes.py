@@ -13,6 +13,7 @@ from reviews.detection.patterns.finding import NO_CASES
 from reviews.detection.results import Options
 from reviews.detection.stages import Search
 from reviews.detection.survey.focus import Focus
+from reviews.detection.survey.parties import indexed
 from reviews.detection.survey.pieces import holding
 from reviews.models import Run, SearchFile
 from reviews.services import audit
@@ -47,7 +48,7 @@ def focus_on_run(register: Register, sources: Sequence[Source], search: Search) 
 
 def focus_on_changes(growth: Growth, search: Search, options: Options) -> Focus:
     is_new = pl.col("register").is_in(growth.new)
-    new = [piece.rows("by_reference", is_new, columns=["id"]) for piece in holding(search.pieces, growth.new)]
+    new = [indexed([piece], is_new).select("id") for piece in holding(search.pieces, growth.new)]
     ids = pl.concat([pl.DataFrame(schema={"id": pl.Int64}), *new])
     return changes.focus_since(growth.earlier.kept, search.linked, options, ids)
 
