@@ -35,7 +35,7 @@ class SupplierLinks(Serialisable):
     # The grounds, from which `relinking` tells whom a change can reach.
     borne: pl.DataFrame  # see `Census`
     ties: pl.DataFrame
-    compared: pl.DataFrame  # the `NAME`s a and b
+    alike: pl.DataFrame  # the `NAME`s a and b that resemble each other
     doubted: pl.DataFrame  # see `Bills`
 
 
@@ -44,7 +44,7 @@ class Surroundings:
     """What it takes to link some of a ledger's records as they would be linked among all."""
 
     rarity: Rarity
-    compared: pl.DataFrame
+    alike: pl.DataFrame
     doubted: pl.DataFrame  # among the other records
 
 
@@ -69,13 +69,14 @@ def link_parties(
             Bills(bills_of, census.parties),
         )
     else:
-        rarity, compared = around.rarity, _positions(around.compared, names)
+        rarity, compared = around.rarity, _positions(around.alike, names)
         bills = Bills(bills_of, census.parties, around.doubted)
     merged: dict[str, str] = {}
     labels: dict[str, str] = {}
-    look_alikes = []
+    look_alikes, alike = [], []
     for some, pairs in in_turns(census, compared, rarity):
         spellings = group_spellings(census.names, pairs, rarity)
+        alike.append(spellings.pairs)
         identities = some.identities(spellings.keys)
         linker = Linker(identities, spellings, rarity, options)
         found = linker.link(bills.alike)
@@ -90,7 +91,7 @@ def link_parties(
         parties.select("party", "vendor", "payee", "record", "supplier", "pooled", "rows"),
         census.borne.drop("rows"),
         census.ties,
-        named_pairs(compared, names),
+        named_pairs(np.concatenate(alike), names),
         bills.doubted,
     )
 

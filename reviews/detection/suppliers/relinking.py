@@ -18,6 +18,7 @@ from reviews.detection.suppliers.links import (
     named_pairs,
 )
 from reviews.detection.suppliers.rarity import Rarity
+from reviews.detection.suppliers.spellings import resembling
 
 _LONGEST_CHAIN = 30  # of records that each bear on the next. Past it, linking them all is quicker.
 _RECORD = vendor_record().fill_null("")
@@ -63,16 +64,19 @@ def relink(
         col("name").is_first_distinct()
     )
     is_new = names.select(among("name", fresh.filter(~among("name", before["name"]))["name"])).to_series()
-    compared = pl.concat([earlier.compared, named_pairs(pairs_with_new(names, is_new), names["name"])])
+    rarity = Rarity(names)
+    # Names that are compared and unlike would chain much of a large ledger together, to no effect.
+    new_pairs = resembling(names, pairs_with_new(names, is_new), rarity)
+    alike = pl.concat([earlier.alike, named_pairs(new_pairs, names["name"])])
     # What tied a record until now counts too: those that it leaves are linked again without it.
-    by_name = _by_name(pl.concat([before, fresh]), compared)
+    by_name = _by_name(pl.concat([before, fresh]), alike)
     ties = pl.concat([earlier.ties, census.ties, _said(options.same_supplier), by_name])
     reached = _reached(repeated(ties, "tie"), pl.concat([changed, _not_alone(grown, earlier)]))
     if reached is None:
         return link_parties(parties, details, bills_of, options)
     left = ~_OWN.is_in(reached.implode())
     rest = joined(earlier.parties.filter(left).drop("rows"), parties.select("party", "rows"), "party")
-    around = Surroundings(Rarity(names), compared, earlier.doubted.filter(among("party", rest["party"])))
+    around = Surroundings(rarity, alike, earlier.doubted.filter(among("party", rest["party"])))
     found = link_parties(parties.filter(~left), details, bills_of, options, around)
     look_alikes = earlier.look_alikes.filter(~among("record_a", reached))
     return SupplierLinks(
@@ -81,7 +85,7 @@ def relink(
         parties=pl.concat([rest, found.parties]),
         borne=pl.concat([earlier.borne.filter(left), found.borne]),
         ties=pl.concat([earlier.ties.filter(left), found.ties]),
-        compared=compared.filter(among("a", names["name"]), among("b", names["name"])),
+        alike=alike.filter(among("a", names["name"]), among("b", names["name"])),
         doubted=found.doubted,
     )
 
@@ -92,11 +96,11 @@ def _said(pairs: frozenset[tuple[str, str]]) -> pl.DataFrame:
     return pl.concat(ends.select(record=side, tie=key_of("a", "b")) for side in "ab")
 
 
-def _by_name(borne: pl.DataFrame, compared: pl.DataFrame) -> pl.DataFrame:
-    """Records are tied by one name, and by two names that are compared."""
-    ends = pl.concat(compared.select(name=side, tie=key_of("a", "b")) for side in "ab")
-    alike = borne.select("record", "name").join(ends, on="name").drop("name")
-    return pl.concat([borne.select("record", tie=col("key").hash()), alike])
+def _by_name(borne: pl.DataFrame, alike: pl.DataFrame) -> pl.DataFrame:
+    """Records are tied by one name, and by two names that are alike."""
+    ends = pl.concat(alike.select(name=side, tie=key_of("a", "b")) for side in "ab")
+    by_likeness = borne.select("record", "name").join(ends, on="name").drop("name")
+    return pl.concat([borne.select("record", tie=col("key").hash()), by_likeness])
 
 
 def _not_alone(grown: pl.Series, earlier: SupplierLinks) -> pl.Series:

@@ -1,6 +1,7 @@
 """Which spellings are one name."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,7 @@ class Resemblance:
 class Spellings:
     standard: dict[str, str]  # the key of a name, to the key of the name that it is a copy of
     resemblances: list[Resemblance]
+    pairs: Indices  # those that were compared and are alike
 
     @property
     def keys(self) -> set[str]:
@@ -36,20 +38,26 @@ class Spellings:
 
 def resembling(table: pl.DataFrame, pairs: Indices, rarity: Rarity) -> Indices:
     """Those of the pairs of positions that `group_spellings` would not pass over."""
-    return pairs[np.array([compare(a, b, rarity).score >= NEAR for a, b in _named(table, pairs)], bool)]
+    return pairs[list(_alike(table, pairs, rarity))]
 
 
-def _named(table: pl.DataFrame, pairs: Indices) -> list[tuple[Name, Name]]:
+def _alike(table: pl.DataFrame, pairs: Indices, rarity: Rarity) -> dict[int, tuple[Name, Name, Likeness]]:
+    """By their place among the pairs."""
     places = np.unique(pairs)
     names = dict(zip(places.tolist(), names_in(table[places]), strict=True))
-    return [(names[a], names[b]) for a, b in pairs.tolist()]
+    return {
+        at: (a, b, likeness)
+        for at, (a, b) in enumerate((names[a], names[b]) for a, b in pairs.tolist())
+        if a.key != b.key and (likeness := compare(a, b, rarity)).score >= NEAR
+    }
 
 
 def group_spellings(table: pl.DataFrame, pairs: Indices, rarity: Rarity) -> Spellings:
     """Each copy is tied directly to one standard name, so that a row of small steps leads nowhere."""
     compared = among("key", table["key"].gather(np.unique(pairs)))
     rows = Counter(dict(table.filter(compared).group_by("key").agg(pl.col("rows").sum()).iter_rows()))
-    resemblances = _resemblances(_named(table, pairs), rows, rarity)
+    alike = _alike(table, pairs, rarity)
+    resemblances = _resemblances(alike.values(), rows)
     strong = [found for found in resemblances if found.likeness.score >= LINK]
     links: dict[str, dict[str, float]] = defaultdict(dict)
     for found in _unambiguous(strong, rows):
@@ -59,14 +67,12 @@ def group_spellings(table: pl.DataFrame, pairs: Indices, rarity: Rarity) -> Spel
     for key in sorted(links, key=lambda key: (-len(links[key]), -rows[key], key)):
         centres = [other for other in links[key] if standard.get(other) == other]
         standard[key] = max(centres, key=lambda other: (links[key][other], rows[other], other), default=key)
-    return Spellings(standard, resemblances)
+    return Spellings(standard, resemblances, pairs[list(alike)])
 
 
-def _resemblances(pairs: list[tuple[Name, Name]], rows: Counter[str], rarity: Rarity) -> list[Resemblance]:
+def _resemblances(alike: Iterable[tuple[Name, Name, Likeness]], rows: Counter[str]) -> list[Resemblance]:
     best: dict[frozenset[str], Resemblance] = {}
-    for a, b in pairs:
-        if a.key == b.key or (likeness := compare(a, b, rarity)).score < NEAR:
-            continue
+    for a, b, likeness in alike:
         if likeness.kind in (Kind.SLIP, Kind.SAME):
             swap = rows[a.key] > rows[b.key]
         else:

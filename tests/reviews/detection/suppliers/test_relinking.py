@@ -102,6 +102,12 @@ def test_what_people_say_and_unsay_is_followed(told):
     assert answer(linked(payments, kept=expected)) == answer(plain)
 
 
+def test_a_name_that_is_compared_and_found_unlike_is_not_linked_again(relinked):
+    after = ledger(*OTHERS, "Finch Glass North", "Finch Glass", "Finch Glass Ltd")
+    assert answer(linked(after, kept=linked(after.head(-1)))) == answer(linked(after))
+    assert relinked == [{"Finch Glass", "Finch Glass Ltd"}]
+
+
 def test_a_long_chain_is_linked_whole(monkeypatch, relinked):
     monkeypatch.setattr(relinking, "_LONGEST_CHAIN", 1)
     after = ledger(*OTHERS, "Finch Glass", "Finch Glass Ltd")
