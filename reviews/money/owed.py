@@ -82,9 +82,9 @@ def _bills(links: Sequence[Link], lines: Lines) -> dict[Side, Bill]:
 
 def _billed(sides: list[Side], lines: Lines) -> int:
     """The largest side, less any line that was cancelled on every side."""
-    gone = [Counter(lines[line].amount for line in side if not lines[line].counts) for side in sides]
-    everywhere = gone[0]
-    for amounts in gone[1:]:
+    gone = (Counter(lines[line].amount for line in side if not lines[line].counts) for side in sides)
+    everywhere = next(gone)
+    while everywhere and (amounts := next(gone, None)) is not None:
         everywhere &= amounts
     largest = max(total(side, lines) for side in sides)
     return largest - sum(everywhere.elements()) or largest
