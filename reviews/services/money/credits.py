@@ -16,7 +16,7 @@ from ledger.models import Organisation, Payment, Register, Vendor
 from ledger.references import fold
 from reviews.models import BankPayment, BankStatus, RecoveryEntry, SelfCorrection, Succession
 from reviews.models.bank import NEVER_LEFT
-from reviews.services.money.rivals import Rival, Rivals
+from reviews.services.money.rivals import OnReferences, Rival, Rivals
 
 # A credit that quotes nothing is tied to a payment by its amount for this long.
 _LONGEST_WAIT = timedelta(days=365)
@@ -226,8 +226,7 @@ def _may_be_unnumbered(entry: RecoveryEntry, credit: CreditRow) -> bool:
 class Owners:
     """Tells the credits on a debt from those on the supplier's other payments."""
 
-    def __init__(self, organisation: Organisation, credits: dict[Account, list[CreditRow]]) -> None:
-        self._organisation = organisation
+    def __init__(self, credits: dict[Account, list[CreditRow]]) -> None:
         self._by_form: dict[tuple[Account, object], list[CreditRow]] = defaultdict(list)
         for account, own in credits.items():
             for credit in (credit for credit in own if credit.left):
@@ -242,7 +241,7 @@ class Owners:
         return {credit for form in forms for credit in self._by_form.get((account, form), ())}
 
     def on_debt(
-        self, rows: Collection[Payment], amounts: Collection[int], *, by_hand: bool
+        self, rows: Collection[Payment], amounts: Collection[int], references: OnReferences, *, by_hand: bool
     ) -> Iterable[CreditRow]:
         """`rows` are the debt's paid rows, and `amounts` those of its sides."""
         near = {
@@ -253,7 +252,7 @@ class Owners:
             if credit.is_from(row)
         }
         ids = {row.pk for row in rows}
-        rivals = Rivals(self._organisation, rows, amounts)
+        rivals = Rivals(references, rows, amounts)
         for credit in sorted(near, key=lambda credit: credit.payment.pk):
             if credit.ids & ids:  # a line of the invoice itself
                 continue

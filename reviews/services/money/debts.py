@@ -18,8 +18,9 @@ from reviews.models import Pair, Recovery, SelfCorrection
 from reviews.models.pairs import SEVERAL_LINES
 from reviews.money import Credit, Debt, Figures, Link, Standing, reckon
 from reviews.money.facts import Side
-from reviews.services.money.credits import CreditRow, Owners, Sought, credits_of
+from reviews.services.money.credits import CreditRow, Owners, Sought, account_of, credits_of
 from reviews.services.money.identities import Identities, Ledger
+from reviews.services.money.rivals import OnReferences
 
 State = Pair.State
 COUNTED = (*Pair.UNDECIDED, State.CONFIRMED)
@@ -131,15 +132,16 @@ def debts_touching(
 ) -> list[StoredDebt]:
     """Pairs that are `in_hand` are not loaded again. Their lines are among the payments."""
     known, pairs = Identities(), {pair.pk: pair for pair in in_hand}
+    references = OnReferences(organisation)
     _gather(organisation, known, pairs, payment_ids)
-    debts = _debts(organisation, known, pairs.values())
+    debts = _debts(organisation, known, pairs.values(), references)
     # One credit may quote two invoices, or an invoice whose lines are separate debts.
     quoted = defaultdict[str, set[str]](set)
     for credit in (credit for debt in debts for credit in debt.credits):
         quoted[credit.payment.vendor.supplier] |= credit.quoted
     if not known.ids.issuperset(rivals := pairs_quoted(organisation, quoted)):
         _gather(organisation, known, pairs, rivals)
-        debts = _debts(organisation, known, pairs.values())
+        debts = _debts(organisation, known, pairs.values(), references)
     return debts
 
 
@@ -195,7 +197,9 @@ def _gather(
         fresh = known.follow(line for pair in found for line in pair.a_lines + pair.b_lines)
 
 
-def _debts(organisation: Organisation, known: Identities, pairs: Collection[Pair]) -> list[StoredDebt]:
+def _debts(
+    organisation: Organisation, known: Identities, pairs: Collection[Pair], references: OnReferences
+) -> list[StoredDebt]:
     recoveries = list(Recovery.objects.filter(payment__in=id_list(known.ids)).order_by("pk"))
     if not pairs and not recoveries:
         return []
@@ -217,7 +221,7 @@ def _debts(organisation: Organisation, known: Identities, pairs: Collection[Pair
         return groups
 
     counted = join(pair for pair in pairs if pair.state in COUNTED)
-    credits = _credits_on(organisation, ledger, counted.values(), sides)
+    credits = _credits_on(organisation, ledger, counted.values(), sides, references)
     for lines in credits.values():
         for line in lines:
             joined.join(line, min(lines))
@@ -236,19 +240,23 @@ def _credits_on(
     ledger: Ledger,
     groups: Collection[list[Pair]],
     sides: dict[int, tuple[Side, Side]],
+    references: OnReferences,
 ) -> dict[CreditRow, set[int]]:
     sought = _sought(ledger, groups, sides)
     credits = credits_of(organisation, sought, sought=sought)
     found: dict[CreditRow, set[int]] = defaultdict(set)
-    owners = Owners(organisation, credits)
+    owners = Owners(credits)
+    asked = []
     for pairs in groups if credits else ():
         own = {side for pair in pairs for side in sides[pair.pk]}
         paid = {line: ledger.paid_rows(line) for side in own for line in side}
         rows = [ledger.payments[id] for id in {id for ids in paid.values() for id in ids}]
         amounts = {sum(ledger.lines[line].amount for line in side) for side in own}
-        for credit in owners.on_debt(
-            rows, amounts, by_hand=any(pair.source in Pair.BY_HAND for pair in pairs)
-        ):
+        asked.append((paid, rows, amounts, any(pair.source in Pair.BY_HAND for pair in pairs)))
+        if any(owners.near(account_of(row), row.folded_reference, 0) for row in rows):
+            references.expect(rows)
+    for paid, rows, amounts, by_hand in asked:
+        for credit in owners.on_debt(rows, amounts, references, by_hand=by_hand):
             quoted = {line for line in paid if credit.quotes([ledger.payments[line], ledger.row_of(line)])}
             found[credit] |= quoted or paid.keys()
     return found

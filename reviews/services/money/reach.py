@@ -99,7 +99,7 @@ def _unquoted(organisation: Organisation, rows: list[Any]) -> list[Any]:
     for row in rows:
         sought[row.supplier].update(*map(quotable, own[row.pk]))
     credits = credits_of(organisation, sought, sought=sought)
-    owners = Owners(organisation, credits)
+    owners = Owners(credits)
     return [
         row
         for row in rows

@@ -1,8 +1,9 @@
 """A supplier's other payments that a credit may belong to, in place of a debt's."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -20,16 +21,47 @@ class Rival(NamedTuple):
     amount: int
 
 
+Key = tuple[str, str]  # a supplier and a folded reference
+
+
+class OnReferences:
+    """Suppliers' payments by reference. A query probes every index block, so many debts share one."""
+
+    def __init__(self, organisation: Organisation) -> None:
+        self.organisation = organisation
+        self._expected: set[Key] = set()
+        self._found: dict[Key, list[Rival]] = {}
+
+    def expect(self, rows: Collection[Payment]) -> None:
+        self._expected |= _keys(rows)
+
+    def of(self, rows: Collection[Payment]) -> list[Rival]:
+        keys = _keys(rows)
+        if not keys <= self._found.keys():
+            self._fetch((keys | self._expected) - self._found.keys())
+        return [rival for key in keys for rival in self._found[key]]
+
+    def _fetch(self, keys: set[Key]) -> None:
+        suppliers, references = map(set, zip(*keys, strict=True))
+        theirs = Payment.objects.indexed(self.organisation).filter(
+            vendor__supplier__in=suppliers, folded_reference__in=references
+        )
+        self._found |= {key: [] for key in keys}
+        for supplier, *fields in _paid(theirs).values_list("vendor__supplier", *Rival._fields):
+            rival = Rival(*fields)
+            if (key := (supplier, rival.folded_reference)) in keys:
+                self._found[key].append(rival)
+
+
 class Rivals:
     """Those on the debt's references, or of its amounts. The latter are slow to find, so come last.
 
     With `quoted`, those of its amounts may be left out unless their reference holds one of these.
     """
 
-    def __init__(
-        self, organisation: Organisation, rows: Collection[Payment], amounts: Collection[int]
-    ) -> None:
-        self._organisation, self._rows, self._amounts = organisation, rows, amounts
+    def __init__(self, references: OnReferences, rows: Collection[Payment], amounts: Collection[int]) -> None:
+        self._references, self._organisation = references, references.organisation
+        self._rows, self._amounts = rows, amounts
         self._suppliers = {row.vendor.supplier for row in rows}
         self.cancelled: set[Rival] = set()
 
@@ -49,23 +81,33 @@ class Rivals:
 
     @cached_property
     def _with_a_reference(self) -> list[Rival]:
-        references = {row.folded_reference for row in self._rows} - {""}
-        return self._read(self._indexed.filter(folded_reference__in=references))
+        return self._others(self._references.of(self._rows))
 
     @cached_property
     def _indexed(self) -> PaymentQuerySet:
         return Payment.objects.indexed(self._organisation).filter(vendor__supplier__in=self._suppliers)
 
     def _read(self, payments: PaymentQuerySet) -> list[Rival]:
+        return self._others(map(Rival._make, _paid(payments).values_list(*Rival._fields)))
+
+    def _others(self, paid: Iterable[Rival]) -> list[Rival]:
         own = {(row.document or row.pk, row.paid_on, row.folded_reference) for row in self._rows}
-        paid = payments.live().filter(proposed=False).exclude(status=VOID).values_list(*Rival._fields)
         return [
             p
-            for p in sorted(map(Rival._make, paid))
+            for p in sorted(paid)
             if p.amount > 0
             and p not in self.cancelled
             and (p.document or p.pk, p.paid_on, p.folded_reference) not in own
         ]
+
+
+def _keys(rows: Collection[Payment]) -> set[Key]:
+    references = {row.folded_reference for row in rows} - {""}
+    return set(product({row.vendor.supplier for row in rows}, references))
+
+
+def _paid(payments: PaymentQuerySet) -> PaymentQuerySet:
+    return payments.live().filter(proposed=False).exclude(status=VOID)
 
 
 def _holding(forms: Set[str]) -> Q:

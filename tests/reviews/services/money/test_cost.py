@@ -55,6 +55,17 @@ def test_thirty_verdicts_take_the_queries_of_one_and_each_has_its_event_and_reco
     assert sorted(event.subject for event in events) == sorted(f"pair:{pair.pk}" for pair in pairs)
 
 
+def test_debts_that_credits_quote_look_for_their_rivals_in_one_query(team):
+    credits = (
+        f"9{n},2025-04-08,Finch Glass,V40,CN-{30918 + 7919 * n},2025-04-01,Fleet,-5.0{n}" for n in range(4)
+    )
+    team.load("\n".join([paid_twice(4), *credits]))
+    assert sorted(pair.credited for pair in team.pairs()) == [500, 501, 502, 503]
+    with CaptureQueriesContext(connection) as queries:
+        assert miscounted(team.organisation, [pair.a_id for pair in team.pairs()])[0] == []
+    assert sum('"folded_reference" IN' in query["sql"] for query in queries) == 1
+
+
 def test_a_register_reaches_only_the_debt_that_its_credit_quotes(team):
     team.load(THREE_PAIRS)
     confirm(team, team.pairs())
