@@ -13,12 +13,12 @@ _SMALL = 1000
 _FIELDS = ("invoice_date", "reference")
 
 ODD = (pl.col("amount") >= _SMALL) & (pl.col("amount") % _ROUND != 0)
-BillsOf = Callable[[pl.Series], pl.DataFrame]  # what `odd_bills` gives for some parties
+BillsOf = Callable[[pl.Expr], pl.DataFrame]  # what `odd_bills` gives for a condition on party and amount
 NOBODY = pl.DataFrame(schema=dict.fromkeys(["party", "side"], pl.UInt64))
 
 
-def odd_bills(ledger: pl.DataFrame, parties: pl.Series) -> pl.DataFrame:
-    return ledger.select("party", "currency", "amount", *_FIELDS).filter(among("party", parties), ODD)
+def odd_bills(ledger: pl.DataFrame, which: pl.Expr) -> pl.DataFrame:
+    return ledger.select("party", "currency", "amount", *_FIELDS).filter(which, ODD)
 
 
 class Bills:
@@ -46,11 +46,11 @@ class Bills:
 
 
 def _odd_payments(bills_of: BillsOf, own: pl.DataFrame, rest: pl.DataFrame) -> pl.DataFrame:
-    """The rest matter only as a third that was paid the same."""
-    wanted = pl.concat([own, rest])
-    bills = bills_of(wanted["party"])
+    """The rest matter only as a third that was paid what two others were."""
+    wanted, bills = pl.concat([own, rest]), bills_of(among("party", own["party"]))
     if rest.height:
-        bills = bills.filter(among("amount", bills.filter(among("party", own["party"]))["amount"]))
+        twice = repeated(bills.select("party", "amount").unique(), "amount")["amount"].unique()
+        bills = pl.concat([bills, bills_of(among("party", rest["party"]) & among("amount", twice))])
     return bills.select(
         *_FIELDS,
         side=look_up(bills["party"], wanted["party"], wanted["side"]),

@@ -20,7 +20,9 @@ from reviews.detection.suppliers.links import (
 from reviews.detection.suppliers.rarity import Rarity
 from reviews.detection.suppliers.spellings import resembling
 
-_LONGEST_CHAIN = 30  # of records that each bear on the next. Past it, linking them all is quicker.
+# Past either, linking every record is quicker, or holds less in memory.
+_LONGEST_CHAIN = 300  # of records that each bear on the next
+_MOST_REACHED = 30_000
 _RECORD = vendor_record().fill_null("")
 _OWN = col("record").fill_null("")
 
@@ -51,8 +53,11 @@ def relink(
     details: pl.DataFrame,
     bills_of: BillsOf,
     options: Options,
-) -> SupplierLinks:
-    """`digests` are those of then and now. Names that nothing reaches keep their earlier likeness."""
+) -> SupplierLinks | None:
+    """None if the change reaches too far.
+
+    `digests` are those of then and now. Names that nothing reaches keep their earlier likeness.
+    """
     both = digests[0].join(digests[1], on="record", how="full", coalesce=True)
     changed, grown = (
         both["record"].filter(both[name].ne_missing(both[f"{name}_right"])) for name in ("digest", "rows")
@@ -73,7 +78,7 @@ def relink(
     ties = pl.concat([earlier.ties, census.ties, _said(options.same_supplier), by_name])
     reached = _reached(repeated(ties, "tie"), pl.concat([changed, _not_alone(grown, earlier)]))
     if reached is None:
-        return link_parties(parties, details, bills_of, options)
+        return None
     left = ~_OWN.is_in(reached.implode())
     rest = joined(earlier.parties.filter(left).drop("rows"), parties.select("party", "rows"), "party")
     around = Surroundings(rarity, alike, earlier.doubted.filter(among("party", rest["party"])))
@@ -113,6 +118,8 @@ def _not_alone(grown: pl.Series, earlier: SupplierLinks) -> pl.Series:
 def _reached(ties: pl.DataFrame, reached: pl.Series) -> pl.Series | None:
     for _ in range(_LONGEST_CHAIN):
         theirs = ties.select(among("tie", ties.filter(among("record", reached))["tie"])).to_series()
+        if len(reached) > _MOST_REACHED:
+            break
         if not theirs.any():
             return reached
         reached, ties = pl.concat([reached, ties["record"].filter(theirs)]).unique(), ties.filter(~theirs)

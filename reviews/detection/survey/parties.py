@@ -7,7 +7,7 @@ import polars as pl
 from polars import col
 
 from reviews.detection.bundles import Bundle, Columns, Contents, Held, gathered, rows_in
-from reviews.detection.keys import among, key_if_known, look_up
+from reviews.detection.keys import key_if_known, look_up
 from reviews.detection.results import Options
 from reviews.detection.suppliers.billing import ODD, BillsOf
 from reviews.detection.suppliers.census import merged_parties
@@ -27,7 +27,7 @@ def link(
     the parties that now stand otherwise.
     """
 
-    def bills_in_pieces(parties: pl.Series) -> pl.DataFrame:
+    def bills_in_pieces(which: pl.Expr) -> pl.DataFrame:
         # As numbers, since a text would keep its whole column in memory.
         columns: Columns = [
             "party",
@@ -36,16 +36,13 @@ def link(
             key_if_known("reference").alias("reference"),
             col("dated").alias("invoice_date"),
         ]
-        theirs = among("party", parties) & ODD
-        return rows_in(pieces, "lines", theirs, columns=columns)
+        return rows_in(pieces, "lines", which & ODD, columns=columns)
 
     parties, details = merged_parties(piece["parties"] for piece in pieces), gathered(pieces, "details")
     given = (parties, details, bills_of or bills_in_pieces, options)
     digests = digests_of(parties, details, options)
-    if kept is None:
-        links = link_parties(*given)
-    else:
-        links = relink(SupplierLinks.from_bundle(kept), (kept["digests"], digests), *given)
+    links = relink(SupplierLinks.from_bundle(kept), (kept["digests"], digests), *given) if kept else None
+    links = links or link_parties(*given)
     record = col("record").fill_null("")
     # Payees with no identity are kept together by their record.
     key = pl.coalesce("supplier", pl.lit("?") + record)

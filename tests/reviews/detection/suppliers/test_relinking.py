@@ -108,11 +108,12 @@ def test_a_name_that_is_compared_and_found_unlike_is_not_linked_again(relinked):
     assert relinked == [{"Finch Glass", "Finch Glass Ltd"}]
 
 
-def test_a_long_chain_is_linked_whole(monkeypatch, relinked):
-    monkeypatch.setattr(relinking, "_LONGEST_CHAIN", 1)
+@pytest.mark.parametrize("limit", ["_LONGEST_CHAIN", "_MOST_REACHED"])
+def test_a_change_that_reaches_too_far_is_linked_whole(monkeypatch, relinked, limit):
+    monkeypatch.setattr(relinking, limit, 1)
     after = ledger(*OTHERS, "Finch Glass", "Finch Glass Ltd")
     assert answer(linked(after, kept=linked(after.head(4)))) == answer(linked(after))
-    assert relinked[0] > set(OTHERS)
+    assert not relinked
 
 
 def test_month_after_month_of_respelt_names_keeps_to_the_links_of_the_whole(relinked):
