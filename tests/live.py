@@ -72,7 +72,7 @@ class Installation:
         """Run `duppay ARGUMENTS` to its end."""
         command = [sys.executable, "-m", "duppay_site", *map(str, arguments)]
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=PATIENCE)
-        assert not check or done.returncode == 0, done.stderr
+        assert not check or done.returncode == 0, (done.returncode, done.stderr)
         return done
 
     def python(self, code):
